@@ -1,0 +1,63 @@
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+
+#define COMMAND(name) extern const cli_command cli_##name;
+#include "cli/commands.def"
+#undef COMMAND
+
+static const cli_command *const commands[] = {
+#define COMMAND(name) &cli_##name,
+#include "cli/commands.def"
+#undef COMMAND
+    NULL};
+
+static void print_usage(FILE *out)
+{
+    fputs("Usage: evowatt COMMAND [OPTION...]\n\n"
+          "Turns monitoring logs into a small, readable power or energy model.\n\n",
+          out);
+    for (const cli_command *const *command = commands; *command; command++)
+        fprintf(out, "  %-9s %s\n", (*command)->name, (*command)->summary);
+    fputs("\n'evowatt COMMAND --help' lists a command's options.\n", out);
+}
+
+static int dispatch(char **argv, GError **error)
+{
+    if (!argv[0]) {
+        print_usage(stderr);
+        return ERROR_INPUT;
+    }
+    if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[0])) {
+        print_usage(stdout);
+        return 0;
+    }
+    if (g_str_equal(argv[0], "--version")) {
+        puts("evowatt " EVOWATT_VERSION);
+        return 0;
+    }
+    const char *names[G_N_ELEMENTS(commands)];
+    size_t count = 0;
+    for (; commands[count]; count++) {
+        if (g_str_equal(argv[0], commands[count]->name))
+            return commands[count]->run(commands[count], argv, error);
+        names[count] = commands[count]->name;
+    }
+    g_autofree char *hint = error_suggestion(argv[0], names, count);
+    return error_input(error, "unknown command '%s'%s", argv[0], hint);
+}
+
+int main(G_GNUC_UNUSED int argc, char **argv)
+{
+    setlocale(LC_CTYPE, "C.UTF-8"); /* For GLib's help text. Numbers keep the C locale. */
+    g_autoptr(GError) error = NULL;
+    int status = dispatch(argv + 1, &error);
+    if (!error && (fflush(stdout) != 0 || ferror(stdout)))
+        (void)error_failed(&error, "cannot write the output: %s", g_strerror(errno));
+    if (!error)
+        return status;
+    cli_note("%s", error->message);
+    return error->domain == EVOWATT_ERROR ? error->code : ERROR_FAILED;
+}
