@@ -45,6 +45,12 @@ bool table_holds_time(const table_column *column);
 /* The line of the file that holds `row`, or 0 if the file has no lines. */
 size_t table_line(const table *self, size_t row);
 
+/* Records that `row` is on `line`, and so on down. Call it with rising rows, while loading. */
+void table_set_line(table *self, size_t row, size_t line);
+
+/* The cell of a text column, or NULL if it is missing. */
+const char *table_label(const table_column *column, size_t row);
+
 /* Reads HDF5 or delimited text, whichever `path` holds; "-" is text on standard input. */
 table *table_read(const char *path, GError **error);
 

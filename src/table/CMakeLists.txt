@@ -1,0 +1,1 @@
+evowatt_module(table PUBLIC evowatt_base PRIVATE HDF5::HDF5)

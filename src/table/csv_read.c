@@ -1,0 +1,197 @@
+#include "table/csv.h"
+
+#include "table/cell.h"
+#include "table/fields.h"
+#include "table/labels.h"
+#include "table/layout.h"
+
+#include <math.h>
+
+typedef struct {
+    double *values;
+    bool text;
+    labels labels;
+} growing_column;
+
+typedef struct {
+    line_reader *in;
+    layout layout;
+    growing_column *columns;
+    decimal_style *styles;
+    size_t rows, capacity;
+    size_t filled_rows; /* Without the rows of bare separators that spreadsheets end with. */
+    GArray *marks;      /* Pairs of row and line. */
+    size_t next_line;
+    GString *cell;
+} reader;
+
+static void clear_reader(reader *self)
+{
+    for (size_t i = 0; self->columns && i < self->layout.width; i++) {
+        g_free(self->columns[i].values);
+        labels_clear(&self->columns[i].labels);
+    }
+    g_free(self->columns);
+    g_free(self->styles);
+    g_array_unref(self->marks);
+    g_string_free(self->cell, TRUE);
+    layout_clear(&self->layout);
+    line_reader_free(self->in);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(reader, clear_reader)
+
+static void turn_to_text(growing_column *column, size_t rows)
+{
+    for (size_t row = 0; row < rows; row++)
+        if (!isnan(column->values[row])) {
+            char text[NUMBER_TEXT_SIZE];
+            number_format(column->values[row], text);
+            column->values[row] = labels_code(&column->labels, text);
+        }
+    column->text = true;
+}
+
+static bool take_cell(reader *self, size_t index, GError **error)
+{
+    growing_column *column = &self->columns[index];
+    decimal_style *style = &self->styles[index];
+    const char *cell = self->cell->str;
+    double *value = &column->values[self->rows];
+    if (!g_utf8_validate_len(cell, self->cell->len, NULL))
+        return line_reader_fail(self->in, error, "not UTF-8 text; save it as UTF-8");
+    if (!column->text) {
+        if (fields_read_number(style, cell, line_reader_number(self->in), value))
+            return true;
+        turn_to_text(column, self->rows);
+        *style = (decimal_style){0};
+    }
+    *value = labels_code(&column->labels, cell_is_missing(cell) ? NULL : cell_unguard(cell));
+    return true;
+}
+
+static bool ragged(const reader *self, size_t line, size_t count, GError **error)
+{
+    return error_at(error, line_reader_path(self->in), line,
+                    "the row has %zu cell%s, but the header on line %zu has %zu", count,
+                    count == 1 ? "" : "s", self->layout.header_line, self->layout.width);
+}
+
+static bool read_row(reader *self, span text, GError **error)
+{
+    size_t width = self->layout.width, line = line_reader_number(self->in), count = 0;
+    bool filled = text.begin < text.end && *text.begin == '"';
+    if (self->rows == self->capacity) {
+        self->capacity = MAX(self->capacity * 2, 64);
+        for (size_t i = 0; i < width; i++)
+            self->columns[i].values = g_renew(double, self->columns[i].values, self->capacity);
+    }
+    field_cursor cursor = fields_start(text, self->layout.separator, self->in);
+    for (; count < width && !cursor.done; count++) {
+        growing_column *column = &self->columns[count];
+        if (!column->text &&
+            fields_next_number(&cursor, &self->styles[count], &column->values[self->rows])) {
+            filled = true;
+            continue;
+        }
+        fields_next(&cursor, self->cell);
+        filled |= self->cell->len > 0;
+        if (!take_cell(self, count, error))
+            return false;
+    }
+    /* Stray separators at the end of a line or of the header lose nothing. */
+    bool fits = true;
+    for (size_t i = count; i < width; i++) {
+        fits &= !filled || !*self->layout.columns[i].name;
+        self->columns[i].values[self->rows] = NAN;
+    }
+    for (; fields_next(&cursor, self->cell); count++)
+        fits &= !self->cell->len;
+    if (cursor.unclosed)
+        return error_at(error, line_reader_path(self->in), line, "a quote is never closed");
+    if (!fits)
+        return ragged(self, line, count, error);
+
+    if (line != self->next_line)
+        g_array_append_vals(self->marks, (size_t[]){self->rows, line}, 2);
+    self->next_line = line + 1;
+    self->rows++;
+    if (filled)
+        self->filled_rows = self->rows;
+    return true;
+}
+
+/* True and False, as Python, R and spreadsheets write them, are 1 and 0. */
+static void flags_to_numbers(growing_column *column, size_t rows)
+{
+    const GPtrArray *texts = column->labels.texts;
+    for (guint i = 0; texts && i < texts->len; i++)
+        if (g_ascii_strcasecmp(texts->pdata[i], "true") != 0 &&
+            g_ascii_strcasecmp(texts->pdata[i], "false") != 0)
+            return;
+    for (size_t row = 0; texts && row < rows; row++)
+        if (!isnan(column->values[row]))
+            column->values[row] = strlen(texts->pdata[(size_t)column->values[row]]) == 4;
+    labels_clear(&column->labels);
+}
+
+static table *assemble(reader *self, GError **error)
+{
+    const char *path = line_reader_path(self->in);
+    size_t rows = self->filled_rows;
+    g_autoptr(table) result = table_new(path, rows);
+    for (guint i = 0; i < self->marks->len; i += 2)
+        table_set_line(result, g_array_index(self->marks, size_t, i),
+                       g_array_index(self->marks, size_t, i + 1));
+    for (size_t i = 0; i < self->layout.width; i++) {
+        growing_column *column = &self->columns[i];
+        quantity about = self->layout.columns[i];
+        g_autofree char *made_up = NULL;
+        if (!*about.name) {
+            size_t row = 0;
+            while (row < rows && isnan(column->values[row]))
+                row++;
+            if (row == rows)
+                continue;
+            about.name = made_up = g_strdup_printf("Unnamed: %zu", i);
+        }
+        if (table_find(result, about.name)) {
+            error_set_at(error, path, self->layout.header_line, "two columns are named '%s'",
+                         about.name);
+            return NULL;
+        }
+        flags_to_numbers(column, rows);
+        table_add(result, &about, g_renew(double, g_steal_pointer(&column->values), rows),
+                  labels_finish(&column->labels));
+    }
+    return g_steal_pointer(&result);
+}
+
+table *csv_read(const char *path, GError **error)
+{
+    g_auto(reader)
+        self = {line_reader_open(path, error), .marks = g_array_new(FALSE, FALSE, sizeof(size_t)),
+                .cell = g_string_new(NULL)};
+    if (!self.in || !layout_read(&self.layout, self.in, error))
+        return NULL;
+    path = line_reader_path(self.in);
+    if (!self.layout.header_line) {
+        error_set_at(error, path, 1, "no header: the first row must name the columns");
+        return NULL;
+    }
+    size_t width = self.layout.width;
+    char separator = self.layout.separator;
+    self.columns = g_new0(growing_column, width);
+    self.styles = g_new0(decimal_style, width);
+    for (size_t i = 0; i < width; i++)
+        self.columns[i].text = self.layout.holds_text[i];
+    for (span line; line_reader_next(self.in, &line);) {
+        /* With one column, an empty line is how a missing value is written. */
+        bool missing = width == 1 && self.rows && line.begin == line.end;
+        if ((missing || !layout_skips(line, separator)) && !read_row(&self, line, error))
+            return NULL;
+    }
+    if (!line_reader_finish(self.in, error) ||
+        !fields_check_decimals(self.styles, width, separator, path, error))
+        return NULL;
+    return assemble(&self, error);
+}

@@ -1,0 +1,123 @@
+#include "table/lines.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+enum { BLOCK_BYTES = 1 << 20, LONGEST_LINE = 64 << 20 };
+
+struct line_reader {
+    char *path;
+    FILE *file;   /* NULL in a preview. */
+    char *buffer; /* Likewise. */
+    size_t capacity, number;
+    span ahead;
+    char newline;
+    bool drained, cut_short, too_long;
+    int cause;
+};
+
+static void refill(line_reader *self)
+{
+    size_t kept = (size_t)(self->ahead.end - self->ahead.begin);
+    if (kept >= LONGEST_LINE) {
+        self->drained = self->too_long = true;
+        self->ahead.begin = self->ahead.end;
+        return;
+    }
+    memmove(self->buffer, self->ahead.begin, kept);
+    if (kept == self->capacity)
+        self->buffer = g_realloc(self->buffer, self->capacity *= 2);
+    size_t got = fread(self->buffer + kept, 1, self->capacity - kept, self->file);
+    self->cause = ferror(self->file) ? errno : 0;
+    self->drained = kept + got < self->capacity;
+    self->ahead = (span){self->buffer, self->buffer + kept + got};
+}
+
+line_reader *line_reader_open(const char *path, GError **error)
+{
+    bool piped = g_str_equal(path, "-");
+    FILE *file = piped ? stdin : fopen(path, "rbe");
+    if (!file) {
+        error_set_at(error, path, 0, "%s", g_strerror(errno));
+        return NULL;
+    }
+    g_autoptr(line_reader) self = g_new(line_reader, 1);
+    char *buffer = g_malloc(BLOCK_BYTES);
+    *self = (line_reader){g_strdup(piped ? "standard input" : path), file, buffer, BLOCK_BYTES,
+                          .ahead = {buffer, buffer}};
+    refill(self);
+    size_t size = (size_t)(self->ahead.end - self->ahead.begin);
+    self->newline = memchr(self->ahead.begin, '\n', size) ? '\n' : '\r';
+    if (size >= 3 && memcmp(self->ahead.begin, "\xEF\xBB\xBF", 3) == 0)
+        self->ahead.begin += 3;
+    return line_reader_finish(self, error) ? g_steal_pointer(&self) : NULL;
+}
+
+void line_reader_free(line_reader *self)
+{
+    if (!self)
+        return;
+    if (self->file && self->file != stdin)
+        fclose(self->file);
+    g_free(self->buffer);
+    g_free(self->path);
+    g_free(self);
+}
+
+line_reader *line_reader_preview(const line_reader *self)
+{
+    line_reader *preview = g_new(line_reader, 1);
+    *preview = (line_reader){g_strdup(self->path), .ahead = self->ahead, .newline = self->newline,
+                             .drained = true};
+    const char *last =
+        memrchr(self->ahead.begin, self->newline, (size_t)(self->ahead.end - self->ahead.begin));
+    if (last && !self->drained)
+        preview->ahead.end = last + 1;
+    return preview;
+}
+
+span line_reader_ahead(const line_reader *self)
+{
+    return self->ahead;
+}
+
+bool line_reader_next(line_reader *self, span *line)
+{
+    const char *ending;
+    while (!(ending = memchr(self->ahead.begin, self->newline,
+                             (size_t)(self->ahead.end - self->ahead.begin))) &&
+           !self->drained)
+        refill(self);
+    if (self->ahead.begin == self->ahead.end)
+        return false;
+    self->cut_short = !ending;
+    *line = (span){self->ahead.begin, ending ? ending : self->ahead.end};
+    self->ahead.begin = line->end + (ending != NULL);
+    while (line->end > line->begin && line->end[-1] == '\r')
+        line->end--;
+    self->number++;
+    return true;
+}
+
+const char *line_reader_path(const line_reader *self)
+{
+    return self->path;
+}
+
+size_t line_reader_number(const line_reader *self)
+{
+    return self->number;
+}
+
+bool line_reader_cut_short(const line_reader *self)
+{
+    return self->cut_short;
+}
+
+bool line_reader_finish(const line_reader *self, GError **error)
+{
+    if (self->too_long)
+        return error_at(error, self->path, self->number + 1,
+                        "the line is longer than the limit of %d bytes", LONGEST_LINE);
+    return !self->cause || error_at(error, self->path, 0, "%s", g_strerror(self->cause));
+}

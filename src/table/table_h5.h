@@ -1,0 +1,10 @@
+/* Tables as HDF5: our own layout of a dataset per column, and those of h5py and pandas. */
+#ifndef TABLE_TABLE_H5_H
+#define TABLE_TABLE_H5_H
+
+#include "table/table.h"
+
+table *table_read_h5(const char *path, GError **error);
+bool table_write_h5(const table *self, const char *path, GError **error);
+
+#endif
