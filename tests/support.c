@@ -28,7 +28,7 @@ const char *scratch_file(const char *name, const char *text)
     }
     g_autofree char *path = g_build_filename(scratch_folder, name, NULL);
     if (text)
-        assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+        assert_true(g_file_set_contents(path, text, -1, NULL));
     return g_intern_string(path);
 }
 

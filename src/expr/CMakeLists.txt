@@ -1,0 +1,1 @@
+evowatt_module(expr PUBLIC evowatt_base)

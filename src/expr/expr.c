@@ -1,0 +1,195 @@
+#include "expr/expr.h"
+
+#include "base/bytes.h"
+
+#include <string.h>
+
+const expr_operator expr_operators[EXPR_OP_COUNT] = {{"", 0},
+                                                     {"", 0},
+#define X(op, name, arity, value) {name, arity},
+                                                     EXPR_OPERATORS(X)
+#undef X
+};
+
+void expr_clear(expr *self)
+{
+    g_free(self->nodes);
+    *self = (expr){0};
+}
+
+static expr_node *extend(expr *self, size_t count)
+{
+    if (self->count + count > self->capacity) {
+        self->capacity = MAX(2 * self->capacity, self->count + count);
+        self->nodes = g_renew(expr_node, self->nodes, self->capacity);
+    }
+    self->count += count;
+    return &self->nodes[self->count - count];
+}
+
+void expr_push_constant(expr *self, double value)
+{
+    *extend(self, 1) = (expr_node){.op = EXPR_CONSTANT, .size = 1, .value = value};
+}
+
+void expr_push_variable(expr *self, size_t index)
+{
+    *extend(self, 1) = (expr_node){.op = EXPR_VARIABLE, .size = 1, .index = (uint16_t)index};
+}
+
+void expr_push(expr *self, expr_op op)
+{
+    expr_node *node = extend(self, 1);
+    uint32_t size = 1 + expr_right(node)->size;
+    if (expr_operators[op].arity == 2)
+        size += expr_left(node)->size;
+    *node = (expr_node){.op = op, .size = size};
+}
+
+void expr_push_tree(expr *self, const expr_node *root)
+{
+    memcpy(extend(self, root->size), root + 1 - root->size, root->size * sizeof *root);
+}
+
+void expr_push_substituted(expr *self, const expr *source, const expr *replacements)
+{
+    for (const expr_node *node = source->nodes; node <= expr_root(source); node++) {
+        if (node->op == EXPR_VARIABLE)
+            expr_push_tree(self, expr_root(&replacements[node->index]));
+        else if (node->op == EXPR_CONSTANT)
+            expr_push_tree(self, node);
+        else
+            expr_push(self, node->op);
+    }
+}
+
+expr expr_copy(const expr *self)
+{
+    expr copy = {0};
+    expr_push_tree(&copy, expr_root(self));
+    return copy;
+}
+
+uint64_t expr_hash(const expr_node *root)
+{
+    return bytes_hash(0, root + 1 - root->size, root->size * sizeof *root);
+}
+
+bool expr_uses(const expr *self, size_t variable)
+{
+    for (size_t i = 0; i < self->count; i++)
+        if (self->nodes[i].op == EXPR_VARIABLE && self->nodes[i].index == variable)
+            return true;
+    return false;
+}
+
+size_t expr_set_tunables(expr *self, const double values[EXPR_MOST_TUNABLES])
+{
+    size_t slots = 0;
+    for (expr_node *node = self->nodes; node < self->nodes + self->count; node++)
+        if (node->op == EXPR_CONSTANT && node->index) {
+            node->value = values[node->index - 1];
+            slots = MAX(slots, node->index);
+        }
+    return slots;
+}
+
+void expr_round(expr *self, int digits)
+{
+    char format[16], text[G_ASCII_DTOSTR_BUF_SIZE];
+    g_snprintf(format, sizeof format, "%%.%dg", digits);
+    for (expr_node *node = self->nodes; node < self->nodes + self->count; node++)
+        if (node->op == EXPR_CONSTANT)
+            node->value =
+                g_ascii_strtod(g_ascii_formatd(text, sizeof text, format, node->value), NULL);
+}
+
+double expr_apply(expr_op op, double a, double b)
+{
+    switch (op) {
+#define X(op, name, arity, value)                                                                  \
+    case EXPR_##op:                                                                                \
+        return value;
+        EXPR_OPERATORS(X)
+#undef X
+    default:
+        g_assert_not_reached();
+    }
+}
+
+/* NOLINTBEGIN(clang-analyzer-core.*): in postfix order, operands are on the stack. */
+double expr_evaluate(const expr *self, const double *variables)
+{
+    /* Within one bracket, a sum, a product and a power can each be waiting. */
+    double stack[4 * EXPR_DEEPEST], *waiting = stack, top = 0;
+    for (const expr_node *node = self->nodes; node <= expr_root(self); node++) {
+        switch (node->op) {
+        case EXPR_CONSTANT:
+        case EXPR_VARIABLE:
+            *waiting++ = top;
+            top = node->op == EXPR_CONSTANT ? node->value : variables[node->index];
+            break;
+#define X(op, name, arity, value)                                                                  \
+    case EXPR_##op: {                                                                              \
+        G_GNUC_UNUSED double a = (arity) == 2 ? *--waiting : top, b = top;                         \
+        top = value;                                                                               \
+        break;                                                                                     \
+    }
+            EXPR_OPERATORS(X)
+#undef X
+        }
+    }
+    return top;
+}
+/* NOLINTEND(clang-analyzer-core.*) */
+
+enum { BLOCK_ROWS = 128 };
+
+static void evaluate_block(const expr_node *root, const double *const *columns, size_t first,
+                           size_t count, double *out);
+
+/* Kept out of line, so that a long chain of sums recurses without a buffer in each frame. */
+G_GNUC_NO_INLINE static void apply_to_block(const expr_node *node, const double *const *columns,
+                                            size_t first, size_t count, double *out)
+{
+    double buffer[BLOCK_ROWS];
+    const double *right = out;
+    if (expr_operators[node->op].arity == 2) {
+        evaluate_block(expr_right(node), columns, first, count, buffer);
+        right = buffer;
+    }
+    switch (node->op) {
+#define X(op, name, arity, value)                                                                  \
+    case EXPR_##op:                                                                                \
+        for (size_t r = 0; r < count; r++) {                                                       \
+            G_GNUC_UNUSED double a = out[r], b = right[r];                                         \
+            out[r] = value;                                                                        \
+        }                                                                                          \
+        break;
+        EXPR_OPERATORS(X)
+#undef X
+    }
+}
+
+static void evaluate_block(const expr_node *root, const double *const *columns, size_t first,
+                           size_t count, double *out)
+{
+    if (root->op == EXPR_VARIABLE) {
+        memcpy(out, columns[root->index] + first, count * sizeof *out);
+    } else if (root->op == EXPR_CONSTANT) {
+        for (size_t r = 0; r < count; r++)
+            out[r] = root->value;
+    } else {
+        bool binary = expr_operators[root->op].arity == 2;
+        evaluate_block(binary ? expr_left(root) : expr_right(root), columns, first, count, out);
+        apply_to_block(root, columns, first, count, out);
+    }
+}
+
+void expr_evaluate_rows(const expr *self, const double *const *columns, size_t first, size_t count,
+                        double *out)
+{
+    for (size_t done = 0; done < count; done += BLOCK_ROWS)
+        evaluate_block(expr_root(self), columns, first + done, MIN(BLOCK_ROWS, count - done),
+                       out + done);
+}
