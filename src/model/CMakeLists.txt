@@ -1,0 +1,1 @@
+evowatt_module(model PUBLIC evowatt_expr PkgConfig::JANSSON)
