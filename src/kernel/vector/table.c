@@ -1,0 +1,10 @@
+#include "kernel/vector/vector.h"
+
+const kernel VARIANT(kernel) = {
+    .name = G_STRINGIFY(KERNEL_VARIANT),
+    .evaluate = VARIANT(evaluate),
+    .sum_squares = VARIANT(sum_squares),
+    .dots = VARIANT(dots),
+    .sum_absolute = VARIANT(sum_absolute),
+    .solve = VARIANT(solve),
+};
