@@ -1,0 +1,226 @@
+#include "telemetry/log.h"
+
+#include <gsl/gsl_statistics_double.h>
+
+static void clear_event(gpointer data)
+{
+    g_free(((log_event *)data)->id);
+    g_free(((log_event *)data)->name);
+}
+
+GArray *log_events_new(void)
+{
+    GArray *events = g_array_new(FALSE, FALSE, sizeof(log_event));
+    g_array_set_clear_func(events, clear_event);
+    return events;
+}
+
+log_event *log_events_add(GArray *events, const char *id, const char *name, time_span span)
+{
+    log_event event = {g_strdup(id), g_strdup(name), span};
+    g_array_append_val(events, event);
+    return &g_array_index(events, log_event, events->len - 1);
+}
+
+telemetry_log *log_new(const char *path, const log_options *options)
+{
+    static const log_options defaults;
+    options = options ? options : &defaults;
+    telemetry_log *self = g_new(telemetry_log, 1);
+    *self = (telemetry_log){
+        .path = g_strdup(path),
+        .options = options,
+        .series = g_ptr_array_new_with_free_func((GDestroyNotify)series_free),
+        .phases = log_events_new(),
+        .jobs = log_events_new(),
+        .launches = log_events_new(),
+        .skipped = g_array_new(FALSE, FALSE, sizeof(size_t)),
+        .notes = g_ptr_array_new_with_free_func(g_free),
+        .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .rules_used = g_hash_table_new(NULL, NULL),
+        .breaks = g_array_new(FALSE, FALSE, sizeof(double)),
+        .key = g_string_new(NULL),
+        .zone = options->zone ? g_time_zone_ref(options->zone) : g_time_zone_new_local(),
+        .order = options->order,
+        .last_time = NAN,
+    };
+    return self;
+}
+
+void log_free(telemetry_log *self)
+{
+    if (!self)
+        return;
+    g_free(self->path);
+    g_free(self->workload);
+    g_free(self->host);
+    g_ptr_array_unref(self->series);
+    g_array_unref(self->phases);
+    g_array_unref(self->jobs);
+    g_array_unref(self->launches);
+    g_array_unref(self->skipped);
+    g_ptr_array_unref(self->notes);
+    g_hash_table_unref(self->by_name);
+    g_hash_table_unref(self->rules_used);
+    g_array_unref(self->breaks);
+    g_string_free(self->key, TRUE);
+    g_time_zone_unref(self->zone);
+    g_free(self->ambiguous_date);
+    g_free(self);
+}
+
+/* Later rules win, field by field, so that "*" can set what the others refine. */
+static series_rule combined_rule(telemetry_log *self, const char *name, const char *metric)
+{
+    series_rule all = {.kind = -1, .method = -1};
+    for (guint i = 0; self->options->rules && i < self->options->rules->len; i++) {
+        series_rule *rule = &g_array_index(self->options->rules, series_rule, i);
+        if (!g_pattern_match_simple(rule->pattern, name) &&
+            !g_pattern_match_simple(rule->pattern, metric))
+            continue;
+        g_hash_table_add(self->rules_used, rule);
+        all.name = rule->name ? rule->name : all.name;
+        all.pattern = rule->name ? rule->pattern : all.pattern;
+        all.unit = rule->unit ? rule->unit : all.unit;
+        all.kind = rule->kind >= 0 ? rule->kind : all.kind;
+        all.method = rule->method >= 0 ? rule->method : all.method;
+        all.scale = rule->scale != 0 ? rule->scale : all.scale;
+        all.wrap = rule->wrap != 0 ? rule->wrap : all.wrap;
+        all.sentinels = rule->sentinels ? rule->sentinels : all.sentinels;
+    }
+    return all;
+}
+
+series *log_series(telemetry_log *self, const char *device, const char *metric, const char *unit,
+                   series_kind kind)
+{
+    g_string_assign(self->key, device ? device : "");
+    g_string_append(g_string_append(self->key, device ? "." : ""), metric);
+    series *found = g_hash_table_lookup(self->by_name, self->key->str);
+    if (found)
+        return found;
+
+    series_rule rule = combined_rule(self, self->key->str, metric);
+    /* A new name for a metric keeps its devices apart; one for a device's series replaces both. */
+    if (rule.name && !g_pattern_match_simple(rule.pattern, metric))
+        device = NULL;
+    series *made =
+        series_new(device, rule.name ? rule.name : metric, rule.unit ? rule.unit : unit,
+                   rule.kind >= 0 ? (series_kind)rule.kind : kind,
+                   self->series->len ? self->series->pdata[self->series->len - 1] : NULL);
+    made->method = rule.method >= 0 ? (resample_method)rule.method : RESAMPLE_BY_KIND;
+    made->scale *= rule.scale != 0 ? rule.scale : 1;
+    made->wrap = rule.wrap * made->scale;
+    made->sentinels = rule.sentinels ? g_array_ref(rule.sentinels) : NULL;
+    made->max_gap_s = self->options->max_gap_s;
+    g_ptr_array_add(self->series, made);
+    g_hash_table_insert(self->by_name, g_strdup(self->key->str), made);
+    return made;
+}
+
+series *log_find(const telemetry_log *self, const char *name)
+{
+    for (guint i = 0; i < self->series->len; i++)
+        if (g_str_equal(((series *)self->series->pdata[i])->name, name))
+            return self->series->pdata[i];
+    return NULL;
+}
+
+bool log_time(telemetry_log *self, const char *text, double *time_s)
+{
+    stamp read;
+    if (!stamp_parse(text, self->order, &read) || (self->clock && read.clock != self->clock))
+        return false;
+    if (read.ambiguous && !self->ambiguous_date)
+        self->ambiguous_date = g_strdup(text);
+    self->clock = read.clock;
+    self->order = read.order;
+    if (read.clock == STAMP_LOCAL)
+        read.seconds = stamp_in_zone(read.seconds, self->zone, self->last_time);
+    /* The day that puts it nearest to the last stamp, so that midnight is passed. */
+    if (read.clock == STAMP_DAYTIME && !isnan(self->last_time))
+        read.seconds += 86400 * round((self->last_time - read.seconds) / 86400);
+    *time_s = self->last_time = read.seconds;
+    return true;
+}
+
+void log_skip(telemetry_log *self, size_t line)
+{
+    g_array_append_val(self->skipped, line);
+    if (!isnan(self->last_time))
+        g_array_append_val(self->breaks, self->last_time);
+}
+
+void log_note(telemetry_log *self, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(self->notes, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+static int ascending(gconstpointer a, gconstpointer b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static void widen(time_span *all, time_span part)
+{
+    *all = (time_span){fmin(all->start, part.start), fmax(all->end, part.end)};
+}
+
+void log_settle(telemetry_log *self)
+{
+    self->extent = (time_span){NAN, NAN};
+    for (guint i = 0; i < self->jobs->len; i++)
+        widen(&self->extent, g_array_index(self->jobs, log_event, i).span);
+    if (self->jobs->len)
+        return;
+    g_array_sort(self->breaks, ascending);
+    series **all = (series **)self->series->pdata;
+    g_autofree double *periods = g_new(double, self->series->len + 1);
+    size_t regular = 0;
+    for (guint i = 0; i < self->series->len; i++) {
+        series_settle(all[i], self->breaks, i ? all[i - 1] : NULL);
+        widen(&self->extent, all[i]->extent);
+        if (!all[i]->sparse && all[i]->period_s > 0)
+            periods[regular++] = all[i]->period_s;
+    }
+    g_array_set_size(self->breaks, 0);
+    self->period_s = regular ? gsl_stats_select(periods, 1, regular, (regular - 1) / 2) : 0;
+
+    /* One poll reads its sensors a moment apart, and the log begins once all have been read. */
+    time_span any = self->extent;
+    for (guint i = 0; i < self->series->len; i++) {
+        if (all[i]->sparse)
+            all[i]->extent = any;
+        if (all[i]->extent.start < any.start + self->period_s / 2)
+            self->extent.start = fmax(self->extent.start, all[i]->extent.start);
+        if (all[i]->extent.end > any.end - self->period_s / 2)
+            self->extent.end = fmin(self->extent.end, all[i]->extent.end);
+    }
+}
+
+static void retime(time_span *span, double scale, double offset_s)
+{
+    *span = (time_span){span->start * scale + offset_s, span->end * scale + offset_s};
+}
+
+void log_retime(telemetry_log *self, double scale, double offset_s)
+{
+    g_autoptr(GHashTable) moved = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < self->series->len; i++) {
+        timeline *stamps = ((series *)self->series->pdata[i])->timeline;
+        if (g_hash_table_add(moved, stamps))
+            for (size_t j = 0; j < stamps->count; j++)
+                retime(&stamps->at[j], scale, offset_s);
+    }
+    for (GArray **events = (GArray *[]){self->phases, self->jobs, self->launches, NULL}; *events;
+         events++)
+        for (guint i = 0; i < (*events)->len; i++)
+            retime(&g_array_index(*events, log_event, i).span, scale, offset_s);
+    for (guint i = 0; i < self->breaks->len; i++)
+        g_array_index(self->breaks, double, i) =
+            g_array_index(self->breaks, double, i) * scale + offset_s;
+    log_settle(self);
+}
