@@ -43,6 +43,16 @@ double random_normal(random_stream *self)
     return radius * cos(2.0 * M_PI * random_unit(self));
 }
 
+uint32_t random_tournament(random_stream *self, uint32_t count, uint64_t entrants)
+{
+    uint32_t winner = count - 1;
+    while (entrants--) {
+        uint32_t entrant = random_below(self, count);
+        winner = entrant < winner ? entrant : winner;
+    }
+    return winner;
+}
+
 void random_permutation(random_stream *self, uint32_t *order, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {

@@ -36,6 +36,9 @@ double random_unit(random_stream *self);                    /* Never 0 or 1. */
 bool random_chance(random_stream *self, double probability);
 double random_normal(random_stream *self);
 
+/* The lowest of `entrants` draws below `count`: the winner, in a list sorted from the best. */
+uint32_t random_tournament(random_stream *self, uint32_t count, uint64_t entrants);
+
 /* Fills `order` with a random permutation of 0 .. count - 1. */
 void random_permutation(random_stream *self, uint32_t *order, uint32_t count);
 

@@ -1,7 +1,5 @@
 #include "expr/expr.h"
 
-#include "base/bytes.h"
-
 #include <string.h>
 
 const expr_operator expr_operators[EXPR_OP_COUNT] = {{"", 0},
@@ -81,6 +79,46 @@ bool expr_uses(const expr *self, size_t variable)
         if (self->nodes[i].op == EXPR_VARIABLE && self->nodes[i].index == variable)
             return true;
     return false;
+}
+
+void expr_pack(const expr *self, GByteArray *out)
+{
+    bytes_put_u64(out, self->count);
+    bytes_put(out, self->nodes, self->count * sizeof *self->nodes);
+}
+
+expr expr_unpack(bytes_reader *in, size_t variables)
+{
+    expr self = {0};
+    int subtrees = 0;
+    for (size_t left = bytes_take_count(in, in->left / sizeof(expr_node)); left; left--) {
+        expr_node node;
+        bytes_take(in, &node, sizeof node);
+        size_t indices = node.op == EXPR_VARIABLE ? variables : EXPR_MOST_TUNABLES + 1;
+        if (node.op >= EXPR_OP_COUNT || expr_operators[node.op].arity > subtrees ||
+            node.index >= indices) {
+            subtrees = 0;
+            break;
+        }
+        subtrees += 1 - expr_operators[node.op].arity;
+        if (expr_operators[node.op].arity)
+            expr_push(&self, node.op);
+        else
+            *extend(&self, 1) = (expr_node){node.op, node.index, 1, node.value};
+    }
+    in->failed |= subtrees != 1;
+    return self;
+}
+
+size_t expr_get_tunables(const expr *self, double values[EXPR_MOST_TUNABLES])
+{
+    size_t slots = 0;
+    for (const expr_node *node = self->nodes; node < self->nodes + self->count; node++)
+        if (node->op == EXPR_CONSTANT && node->index) {
+            values[node->index - 1] = node->value;
+            slots = MAX(slots, node->index);
+        }
+    return slots;
 }
 
 size_t expr_set_tunables(expr *self, const double values[EXPR_MOST_TUNABLES])

@@ -2,6 +2,7 @@
 #ifndef EXPR_EXPR_H
 #define EXPR_EXPR_H
 
+#include "base/bytes.h"
 #include "base/error.h"
 
 #include <math.h>
@@ -95,7 +96,11 @@ expr expr_copy(const expr *self);
 uint64_t expr_hash(const expr_node *root);
 bool expr_uses(const expr *self, size_t variable);
 
-/* Gives each tunable constant the value of its slot. Returns the number of slots in use. */
+void expr_pack(const expr *self, GByteArray *out);
+expr expr_unpack(bytes_reader *in, size_t variables); /* Sets `in->failed` unless it is sound. */
+
+/* Tunable constants, by slot. Each returns the number of slots in use. */
+size_t expr_get_tunables(const expr *self, double values[EXPR_MOST_TUNABLES]);
 size_t expr_set_tunables(expr *self, const double values[EXPR_MOST_TUNABLES]);
 
 /* Rounds every constant to `digits` significant digits. */

@@ -42,10 +42,18 @@ typedef struct {
 bool grammar_map(const grammar *self, grammar_mapping *mapping);
 
 typedef struct {
+    uint32_t rule;
+    const uint32_t *codons; /* NULL once it has been used. */
+    size_t count;
+} grammar_subtree;
+
+typedef struct {
     random_stream *random;
     const bool *allowed_inputs; /* For GE_SCALED_INPUTS; NULL allows all. */
     uint32_t *codons;
     size_t count, capacity;
+    grammar_subtree *grafts; /* Each is used once, below the root, in place of growing its rule. */
+    size_t graft_count;
 } grammar_growth;
 
 /* Appends random codons that derive a rule (0 is the start), at most `slack` levels deeper than

@@ -1,6 +1,8 @@
 /* Codons to text, and random codons that are sure to map. */
 #include "grammar/rules.h"
 
+#include <string.h>
+
 typedef struct {
     const symbol *next, *end;
     uint32_t depth;
@@ -67,6 +69,21 @@ bool grammar_map(const grammar *self, grammar_mapping *mapping)
     return false;
 }
 
+static bool graft(grammar_growth *growth, uint32_t rule_number)
+{
+    for (size_t g = 0; g < growth->graft_count; g++) {
+        grammar_subtree *ready = &growth->grafts[g];
+        if (ready->codons && ready->rule == rule_number &&
+            growth->count + ready->count <= growth->capacity) {
+            memcpy(growth->codons + growth->count, ready->codons, ready->count * sizeof(uint32_t));
+            growth->count += ready->count;
+            ready->codons = NULL;
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool grow(const grammar *self, const rule *owner, unsigned height, grammar_growth *growth)
 {
     const production *first = &self->productions[owner->first_production];
@@ -87,7 +104,8 @@ static bool grow(const grammar *self, const rule *owner, unsigned height, gramma
     }
     for (size_t s = 0; s < choice->symbol_count; s++) {
         int inner = self->symbols[choice->first_symbol + s].rule;
-        if (inner != NO_RULE && !grow(self, &self->rules[inner], height - 1, growth))
+        if (inner != NO_RULE && !graft(growth, (uint32_t)inner) &&
+            !grow(self, &self->rules[inner], height - 1, growth))
             return false;
     }
     return true;

@@ -68,7 +68,10 @@ static void grown_codons_map_exactly(G_GNUC_UNUSED void **state)
     random_stream random = random_open((random_key){.seed = 1});
     for (unsigned i = 0; i < 500; i++) {
         uint32_t codons[256];
-        grammar_growth growth = {&random, (bool[]){false, true}, codons, 0, 256};
+        grammar_growth growth = {.random = &random,
+                                 .allowed_inputs = (bool[]){false, true},
+                                 .codons = codons,
+                                 .capacity = 256};
         assert_true(grammar_grow(rules, 0, i % 4, &growth));
         grammar_mapping mapping = {.codons = codons, .count = growth.count, .text = text};
         assert_true(grammar_map(rules, &mapping));

@@ -1,0 +1,37 @@
+#include "fit/errors.h"
+
+void errors_add(error_sums *self, double predicted, double measured)
+{
+    double miss = isnan(predicted) ? INFINITY : fabs(predicted - measured);
+    self->rows++;
+    self->squares += miss * miss;
+    self->absolutes += miss;
+    self->largest = MAX(self->largest, miss);
+    if (measured != 0) {
+        self->nonzero_rows++;
+        self->relatives += miss / fabs(measured);
+    }
+    double step = measured - self->mean;
+    self->mean += step / (double)self->rows;
+    self->spread += step * (measured - self->mean);
+}
+
+error_measures errors_measure(const error_sums *self)
+{
+    double rmse = sqrt(self->squares / (double)self->rows);
+    return (error_measures){.rows = self->rows,
+                            .rmse = rmse,
+                            .mae = self->absolutes / (double)self->rows,
+                            .max_error = self->largest,
+                            .mape = 100 * self->relatives / (double)self->nonzero_rows,
+                            .r2 = self->spread > 0 ? 1 - self->squares / self->spread : NAN,
+                            .cv = rmse / fabs(self->mean)};
+}
+
+json_t *errors_to_json(const error_measures *self)
+{
+    return json_pack("{s:I, s:o, s:o, s:o, s:o, s:o, s:o}", "rows", (json_int_t)self->rows, "rmse",
+                     json_number(self->rmse), "mae", json_number(self->mae), "mape",
+                     json_number(self->mape), "r2", json_number(self->r2), "max_error",
+                     json_number(self->max_error), "cv", json_number(self->cv));
+}

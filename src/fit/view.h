@@ -1,0 +1,27 @@
+/* The part of a dataset that one island sees: some rows of each fold, some folds, some inputs. */
+#ifndef FIT_VIEW_H
+#define FIT_VIEW_H
+
+#include "fit/dataset.h"
+
+typedef struct {
+    const dataset *data;
+    const kernel *kernel;
+    row_span slices[MOST_FOLDS]; /* Of the matrix. */
+    size_t rows;                 /* A column of the view holds the slices one after another. */
+    double factors[MOST_FOLDS];  /* Make each slice weigh as much as its whole fold. */
+    bool hidden[MOST_FOLDS];     /* Folds that are scored, but have no part in fitness. */
+    bool *allowed;               /* For each input. */
+    float *roots, *response;     /* The view's copies of those columns. */
+    uint64_t rows_hash;          /* Equal for views whose columns are the same. */
+} view;
+
+/* Sees every fold and every input that varies, and at most about `most_rows` rows (0: all). */
+view *view_new(const dataset *data, const kernel *variant, size_t most_rows, random_stream *random);
+void view_free(view *self); /* Accepts NULL. */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(view, view_free)
+
+/* Runs `program` over the view's rows. `column` has room for kernel_stride(rows) floats. */
+void view_evaluate(const view *self, const kernel_program *program, float *column);
+
+#endif
