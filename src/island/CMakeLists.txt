@@ -1,0 +1,1 @@
+evowatt_module(island PUBLIC evowatt_fit threads)

@@ -1,0 +1,42 @@
+/* One island with its mail, and the ranks' shares of them. For this folder only. */
+#ifndef ISLAND_ISLAND_H
+#define ISLAND_ISLAND_H
+
+#include "island/archipelago.h"
+
+typedef struct {
+    uint32_t number;
+    void *state;
+    history history;
+    /* Each is a series of the sender's number and its message, in the order of the routes. */
+    GByteArray *arrived;  /* To be taken in before the next generation. */
+    GByteArray *received; /* Sent at the last exchange, and due at the next. */
+    GByteArray *snapshot; /* Of all the above, from before the current stretch. */
+} island;
+
+struct archipelago {
+    evolver *method;
+    migration plan;
+    int *owners;     /* The rank of each island. */
+    island *islands; /* This rank's. */
+    size_t count;
+    uint32_t *peers; /* Room for the routes of one island. */
+    uint64_t generations;
+    uint64_t exchange; /* The number of the last one. */
+    bool in_flight;    /* Its messages have not been received yet. */
+    double best_error;
+    archipelago_times times;
+};
+
+void island_pack(const archipelago *self, const island *source, GByteArray *out);
+bool island_unpack(const archipelago *self, island *target, bytes_reader in);
+
+/* Called when `generations` has reached a multiple of the interval. */
+void migration_exchange(archipelago *self);
+
+/* Receives the messages that are in flight, if any. */
+void migration_settle(archipelago *self);
+
+void migration_take_in(const archipelago *self, island *target);
+
+#endif
