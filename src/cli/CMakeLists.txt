@@ -1,8 +1,17 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(evowatt ${sources})
 set_target_properties(evowatt PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(evowatt PRIVATE
-  evowatt_base
-  evowatt_table
-)
+get_property(modules GLOBAL PROPERTY EVOWATT_MODULES)
+target_link_libraries(evowatt PRIVATE ${modules})
 install(TARGETS evowatt)
+
+# Each `const cli_command cli_NAME` in this folder is a command.
+set(entries "")
+foreach(source ${sources})
+  file(STRINGS ${source} definition REGEX "^const cli_command cli_")
+  if(definition MATCHES "cli_command cli_([a-z_]+)")
+    string(APPEND entries "COMMAND(${CMAKE_MATCH_1})\n")
+  endif()
+endforeach()
+file(CONFIGURE OUTPUT commands.inc CONTENT "${entries}")
+target_include_directories(evowatt PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -46,3 +46,9 @@ void cli_note(const char *format, ...)
     va_end(arguments);
     fprintf(stderr, "evowatt: %s\n", text);
 }
+
+void cli_print_json(const json_t *json)
+{
+    json_dumpf(json, stdout, JSON_INDENT(2));
+    putchar('\n');
+}

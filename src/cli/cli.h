@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#include <jansson.h>
+
 typedef struct cli_command cli_command;
 struct cli_command {
     const char *name, *arguments, *summary;
@@ -20,5 +22,7 @@ GStrv cli_parse(const cli_command *command, char **argv, const GOptionEntry *opt
 
 /* Prints a line for the user on stderr. */
 void cli_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+void cli_print_json(const json_t *json); /* On stdout. */
 
 #endif

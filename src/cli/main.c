@@ -1,16 +1,18 @@
 #include "cli/cli.h"
 
+#include "comm/comm.h"
+
 #include <errno.h>
 #include <locale.h>
 #include <stdio.h>
 
 #define COMMAND(name) extern const cli_command cli_##name;
-#include "cli/commands.def"
+#include "commands.inc"
 #undef COMMAND
 
 static const cli_command *const commands[] = {
 #define COMMAND(name) &cli_##name,
-#include "cli/commands.def"
+#include "commands.inc"
 #undef COMMAND
     NULL};
 
@@ -56,8 +58,10 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     int status = dispatch(argv + 1, &error);
     if (!error && (fflush(stdout) != 0 || ferror(stdout)))
         (void)error_failed(&error, "cannot write the output: %s", g_strerror(errno));
+    if (error && comm_rank() == 0)
+        cli_note("%s", error->message);
+    comm_finish();
     if (!error)
         return status;
-    cli_note("%s", error->message);
     return error->domain == EVOWATT_ERROR ? error->code : ERROR_FAILED;
 }

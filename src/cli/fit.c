@@ -1,0 +1,71 @@
+#include "cli/cli.h"
+#include "cli/fit_output.h"
+
+static volatile sig_atomic_t interrupted;
+
+static void interrupt(G_GNUC_UNUSED int number)
+{
+    interrupted = 1;
+}
+
+static void catch_signals(void)
+{
+    struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGUSR1, &action, NULL);
+}
+
+static job *read_command_line(const cli_command *self, char **argv, GError **error)
+{
+    size_t count = 0;
+    while (settings_table[count].name)
+        count++;
+    g_autofree GOptionEntry *options = g_new0(GOptionEntry, count + 1);
+    g_autofree gboolean *flags = g_new0(gboolean, count);
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) helps = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(texts, (gint)count);
+    for (size_t i = 0; i < count; i++) {
+        const setting *each = &settings_table[i];
+        bool is_flag = each->type == SETTING_FLAG;
+        g_ptr_array_add(helps, setting_describe(each));
+        options[i] = (GOptionEntry){.long_name = each->name,
+                                    .arg = is_flag ? G_OPTION_ARG_NONE : G_OPTION_ARG_FILENAME,
+                                    .arg_data = is_flag ? (void *)&flags[i] : &texts->pdata[i],
+                                    .description = helps->pdata[i],
+                                    .arg_description = each->placeholder};
+    }
+    g_auto(GStrv) arguments = cli_parse(self, argv, options, error);
+    for (size_t i = 0; i < count; i++)
+        if (flags[i])
+            texts->pdata[i] = g_strdup("true");
+    return arguments ? job_load(arguments[0], (const char *const *)texts->pdata, error) : NULL;
+}
+
+static int run(const cli_command *self, char **argv, GError **error)
+{
+    /* The options come first, since --help exits without ending MPI. */
+    g_autoptr(job) whole = read_command_line(self, argv, error);
+    g_autoptr(GError) refusal = NULL;
+    if (!comm_start(&refusal)) {
+        g_clear_error(error);
+        g_propagate_error(error, g_steal_pointer(&refusal));
+        return 0;
+    }
+    if (!comm_agree(error))
+        return 0;
+    catch_signals();
+    search_listener listener = {fit_print_note, fit_print_progress, &interrupted};
+    g_autoptr(json_t) summary = NULL;
+    if (search_run(whole, &listener, &summary, error) && summary)
+        fit_present(summary, job_last(whole)->out, error);
+    return 0;
+}
+
+const cli_command cli_fit = {"fit",
+                             "TABLE --target COLUMN --out DIR | JOB.yaml",
+                             "Search for a model of a table's column",
+                             1,
+                             1,
+                             run};

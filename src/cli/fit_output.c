@@ -1,0 +1,138 @@
+#include "cli/fit_output.h"
+
+#include "cli/cli.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { BAR_WIDTH = 30, LINE_WIDTH = 100 };
+
+void fit_print_note(const char *sentence)
+{
+    cli_note("%s", sentence);
+}
+
+void fit_print_progress(const search_progress *now)
+{
+    static gint64 due_us, gap_us = 5 * G_USEC_PER_SEC;
+    gint64 now_us = g_get_monotonic_time();
+    bool terminal = isatty(STDERR_FILENO);
+    if (!due_us)
+        due_us = terminal ? now_us : now_us + gap_us;
+    if (now_us < due_us && !now->is_final)
+        return;
+    /* A batch log gets a line after 5 s, then ever more rarely, down to one in ten minutes. */
+    gap_us = MIN(2 * gap_us, 600 * G_USEC_PER_SEC);
+    due_us = now_us + (terminal ? G_USEC_PER_SEC / 10 : gap_us);
+    g_autofree char *state =
+        g_strdup_printf("%3.0f%%  generation %" PRIu64 ", best error in %s %.4g", 100 * now->done,
+                        now->generations, now->target, now->best_error);
+    if (!terminal) {
+        cli_note("%s", state);
+        return;
+    }
+    g_autofree char *bar = g_strnfill((gsize)(now->done * BAR_WIDTH), '#');
+    fprintf(stderr, "\r[%-*s] %s\033[K%s", BAR_WIDTH, bar, state, now->is_final ? "\n" : "");
+}
+
+static const char *text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static double number_at(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : INFINITY;
+}
+
+/* A long sum gets a line for each term. */
+static void print_formula(const char *target, const char *formula)
+{
+    bool wraps = strlen(target) + strlen(formula) + 3 > LINE_WIDTH, quoted = false;
+    const char *last_step = formula;
+    for (const char *next = formula; *next; next++) {
+        quoted ^= *next == '`';
+        if (*next == ';' && !quoted)
+            last_step = next + 2;
+    }
+    int depth = 0;
+    for (const char *next = formula; *next; next++) {
+        if (next == last_step)
+            printf("%s = ", target);
+        quoted ^= *next == '`';
+        depth += quoted ? 0 : (*next == '(') - (*next == ')');
+        if (*next == ';' && !quoted) {
+            putchar('\n');
+            next++;
+        } else if (wraps && !quoted && depth == 0 && *next == ' ' && strchr("+-", next[1]) &&
+                   next[2] == ' ') {
+            fputs("\n    ", stdout);
+        } else {
+            putchar(*next);
+        }
+    }
+    putchar('\n');
+}
+
+static void print_errors(const char *label, const json_t *errors, const char *unit)
+{
+    printf("%-9s RMSE %.4g%s, MAE %.4g%s, MAPE %.2f%%, R2 %.4f on %.0f rows", label,
+           number_at(errors, "rmse"), unit, number_at(errors, "mae"), unit,
+           number_at(errors, "mape"), number_at(errors, "r2"), number_at(errors, "rows"));
+    size_t count = json_object_size(json_object_get(errors, "workloads"));
+    if (count)
+        printf(" of %zu workload%s", count, count == 1 ? "" : "s");
+    putchar('\n');
+}
+
+static int compare_importance(const void *left, const void *right)
+{
+    double a = number_at(*(json_t *const *)left, "importance");
+    double b = number_at(*(json_t *const *)right, "importance");
+    return (a < b) - (a > b);
+}
+
+static void print_inputs(const json_t *inputs, const char *unit)
+{
+    g_autoptr(GPtrArray) used = g_ptr_array_new();
+    int width = 5;
+    for (size_t i = 0; i < json_array_size(inputs); i++) {
+        json_t *input = json_array_get(inputs, i);
+        if (json_is_true(json_object_get(input, "used"))) {
+            g_ptr_array_add(used, input);
+            width = MAX(width, (int)strlen(text_at(input, "name")));
+        }
+    }
+    g_ptr_array_sort(used, compare_importance);
+    printf("\n%-*s  agreement  error added when shuffled\n", width, "input");
+    for (guint i = 0; i < used->len; i++)
+        printf("%-*s  %8.0f%%  %.3g%s\n", width, text_at(used->pdata[i], "name"),
+               100 * number_at(used->pdata[i], "agreement"),
+               number_at(used->pdata[i], "importance"), unit);
+}
+
+bool fit_present(const json_t *summary, const char *folder, G_GNUC_UNUSED GError **error)
+{
+    g_autofree char *unit =
+        g_strconcat(text_at(summary, "unit") ? " " : "", text_at(summary, "unit"), NULL);
+    const json_t *errors = json_object_get(summary, "errors");
+    const json_t *held_out = json_object_get(errors, "held_out");
+    print_formula(text_at(summary, "target"), text_at(summary, "formula"));
+    putchar('\n');
+    if (held_out)
+        print_errors("held out:", held_out, unit);
+    print_errors("training:", json_object_get(errors, "training"), unit);
+    if (!held_out)
+        puts("Nothing was held out, so the error on new workloads is likely to be larger.");
+    print_inputs(json_object_get(summary, "inputs"), unit);
+    putchar('\n');
+    const json_t *notes = json_object_get(summary, "notes");
+    for (size_t n = 0; n < json_array_size(notes); n++)
+        puts(json_string_value(json_array_get(notes, n)));
+    g_autofree char *path = g_build_filename(folder, "model.json", NULL);
+    printf("Tried %.0f candidates. The model is in %s.\n",
+           number_at(json_object_get(summary, "search"), "evaluations"), path);
+    return true;
+}

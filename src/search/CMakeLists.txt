@@ -1,0 +1,1 @@
+evowatt_module(search PUBLIC evowatt_ge evowatt_table)

@@ -1,0 +1,148 @@
+#include "search/job.h"
+
+#include "base/yaml.h"
+
+enum { MOST_STAGES = 64, DEFAULT_TERMS = 12, DEFAULT_TIME_S = 30 };
+
+typedef struct {
+    const char *const *options;
+    const yaml_value *top, *stage; /* Either may be NULL. */
+    size_t number, count;
+} sources;
+
+/* A list of generations has a number for each stage. */
+static bool assign(const setting *which, settings *target, GStrv texts, const sources *from,
+                   GError **error)
+{
+    if (!g_str_equal(which->name, "generations"))
+        return setting_assign(which, target, (const char *const *)texts, error);
+    g_autofree char *joined = g_strjoinv(",", texts);
+    g_auto(GStrv) numbers = g_strsplit(joined, ",", 0);
+    size_t count = g_strv_length(numbers);
+    if (count != 1 && count != from->count)
+        return error_input(error, "expected one number, or one for each stage");
+    const char *own[] = {numbers[count == 1 ? 0 : from->number], NULL};
+    return setting_assign(which, target, own, error);
+}
+
+static bool assign_from_file(const setting *which, settings *target, const yaml_value *value,
+                             const sources *from, GError **error)
+{
+    g_auto(GStrv) texts = NULL;
+    if (!yaml_texts(value, &texts, error))
+        return false;
+    bool built_in =
+        g_str_equal(which->name, "grammar") && texts[0] && grammar_is_built_in(texts[0]);
+    if (which->type == SETTING_PATH && !built_in && texts[0]) {
+        g_clear_pointer(&texts[0], g_free);
+        if (!yaml_path(value, &texts[0], error))
+            return false;
+    }
+    g_autoptr(GError) cause = NULL;
+    return assign(which, target, texts, from, &cause) ||
+           yaml_fail(value, error, "%s: %s", which->name, cause->message);
+}
+
+static bool resolve(const setting *which, settings *target, const sources *from, GError **error)
+{
+    const char *option = from->options[which - settings_table];
+    const yaml_value *value = from->stage ? yaml_find(from->stage, which->name) : NULL;
+    if (value && which->traits & SETTING_OF_WHOLE_JOB)
+        return yaml_fail(value, error, "'%s' belongs to the whole job, not a stage", which->name);
+    if (option) {
+        g_autoptr(GError) cause = NULL;
+        return assign(which, target, (char *[]){(char *)option, NULL}, from, &cause) ||
+               error_input(error, "--%s: %s", which->name, cause->message);
+    }
+    if (value || (from->top && (value = yaml_find(from->top, which->name))))
+        return assign_from_file(which, target, value, from, error);
+    const char *fallback[] = {setting_default(which, target), NULL};
+    return setting_assign(which, target, *fallback ? fallback : NULL, error);
+}
+
+static bool check_keys(const yaml_value *map, const char *extra, GError **error)
+{
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    for (const setting *each = settings_table; each->name; each++)
+        g_ptr_array_add(known, (gpointer)each->name);
+    g_ptr_array_add(known, (gpointer)extra);
+    g_ptr_array_add(known, NULL);
+    return !map || yaml_check_keys(map, (const char *const *)known->pdata, error);
+}
+
+static bool complete(settings *stage, const sources *from, GError **error)
+{
+    const yaml_value *place = from->stage ? from->stage : from->top;
+    const char *lacking = !stage->table ? "table" : !stage->target ? "target" : "out";
+    if (!stage->table || !stage->target || !stage->out)
+        return place ? yaml_fail(place, error, "needs '%s', here or as --%s", lacking, lacking)
+                     : error_input(error, "--%s is needed", lacking);
+    bool paper = stage->method == METHOD_GE && stage->preset == PRESET_PAPER;
+    if (paper && (stage->ge.terms > 1 || stage->ge.weights == WEIGHTS_FITTED))
+        return error_input(error, "the paper's preset evolves one expression, with no fitted "
+                                  "weights; leave out the preset to use --terms or --weights");
+    if (stage->refit && from->number + 1 == from->count && stage->ge.weights == WEIGHTS_NONE)
+        return error_input(error, "--refit needs a model with fitted weights");
+    if (!stage->ge.terms)
+        stage->ge.terms = !paper && g_str_equal(stage->grammar, "power") ? DEFAULT_TERMS : 1;
+    if (!stage->generations && isnan(stage->time_s))
+        stage->time_s = DEFAULT_TIME_S;
+    return true;
+}
+
+static bool read_stage(job *self, const sources *from, const char *table, GError **error)
+{
+    settings *stage = &self->stages[from->number];
+    if (!check_keys(from->stage, NULL, error))
+        return false;
+    for (const setting *each = settings_table; each->name; each++)
+        if (!resolve(each, stage, from, error))
+            return false;
+    if (!stage->table)
+        stage->table = g_strdup(table);
+    if (!complete(stage, from, error))
+        return false;
+    return !from->stage || job_find_stage(self, stage->target) == (long)from->number ||
+           yaml_fail(from->stage, error, "an earlier stage has the target '%s' too", stage->target);
+}
+
+job *job_load(const char *path, const char *const *options, GError **error)
+{
+    bool is_job = g_str_has_suffix(path, ".yaml") || g_str_has_suffix(path, ".yml");
+    g_autoptr(yaml_value) top = is_job ? yaml_load(path, error) : NULL;
+    if (is_job && (!top || !check_keys(top, "stages", error)))
+        return NULL;
+    const yaml_value *stages = top ? yaml_find(top, "stages") : NULL;
+    if (stages &&
+        (stages->shape != YAML_IS_LIST || !stages->count || stages->count > MOST_STAGES)) {
+        (void)yaml_fail(stages, error, "expected a list of 1 to %d stages", MOST_STAGES);
+        return NULL;
+    }
+    g_autoptr(job) self = g_new(job, 1);
+    self->count = stages ? stages->count : 1;
+    self->stages = g_new0(settings, self->count);
+    for (size_t s = 0; s < self->count; s++) {
+        sources from = {options, top, stages ? stages->items[s] : NULL, s, self->count};
+        if (!read_stage(self, &from, is_job ? NULL : path, error))
+            return NULL;
+    }
+    return g_steal_pointer(&self);
+}
+
+long job_find_stage(const job *self, const char *target)
+{
+    for (size_t s = 0; s < self->count; s++)
+        if (g_strcmp0(self->stages[s].target, target) == 0)
+            return (long)s;
+    return -1;
+}
+
+void job_free(job *self)
+{
+    if (!self)
+        return;
+    for (size_t s = 0; s < self->count; s++)
+        settings_clear(&self->stages[s]);
+    g_free(self->stages);
+    g_free(self);
+}

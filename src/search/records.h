@@ -1,0 +1,30 @@
+/* What a search writes down beside its model: the summary, the front and the history. On rank 0. */
+#ifndef SEARCH_RECORDS_H
+#define SEARCH_RECORDS_H
+
+#include "island/history.h"
+#include "search/problem.h"
+
+typedef struct {
+    GString *front, *history; /* CSV. The front is the last stage's. */
+    json_t *stages;           /* An object for each finished stage. */
+} records;
+
+records records_new(void);
+void records_clear(records *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(records, records_clear)
+
+/* Describes the outcome's pick, and returns the stage's object, which `self` owns. `histories`
+ * is what GATHER_HISTORY gave. */
+json_t *records_add_stage(records *self, const problem *task, const evolver_outcome *outcome,
+                          const GPtrArray *histories);
+
+/* The last stage's object with the job's own facts, and the earlier ones under "earlier_stages". */
+json_t *records_summary(const records *self, const model *final);
+
+/* Refuses a folder that holds a model, unless `overwrite`. Creates it if need be. */
+bool records_claim(const char *folder, bool overwrite, GError **error);
+bool records_write(const records *self, const char *folder, const model *final,
+                   const json_t *summary, GError **error);
+
+#endif
