@@ -1,5 +1,6 @@
 #include "base/number.h"
 
+#include <float.h>
 #include <glib.h>
 #include <math.h>
 #include <stdint.h>
@@ -30,6 +31,43 @@ static const char *scan_exponent(const char *next, const char *end, long *expone
     return last;
 }
 
+/* 5^0 .. 5^27, the most that fit in 64 bits. */
+enum { MOST_FIVES = 27 };
+
+static uint64_t power_of_five(long exponent)
+{
+    static const uint64_t steps[] = {1, 78125, 6103515625, 476837158203125};
+    static const uint64_t within[] = {1, 5, 25, 125, 625, 3125, 15625};
+    return steps[exponent / 7] * within[exponent % 7];
+}
+
+/* Both factors are exact in a 64-bit significand. Rounding twice can then go wrong only if the
+ * first lands exactly between two doubles, and that returns false. */
+static bool scale_long(uint64_t digits, long exponent, double *size)
+{
+    if (LDBL_MANT_DIG < 64 || labs(exponent) > MOST_FIVES)
+        return false;
+    long double power =
+        (long double)(int64_t)power_of_five(labs(exponent)) * (1L << labs(exponent));
+    long double once = exponent < 0 ? digits / power : digits * power;
+    *size = (double)once;
+    long double mirror = 2 * once - *size;
+    return once == *size || mirror != (double)mirror;
+}
+
+static __attribute__((noinline)) double scan_long(const char *begin, const char *end, char point,
+                                                  uint64_t digits, long count, long exponent)
+{
+    for (const char *next = begin;
+         count > 19 && next < end && (*next < '1' || *next > '9') && (*next | 32) != 'e'; next++)
+        count -= *next == '0';
+    double size;
+    if (count <= 19 && scale_long(digits, exponent, &size))
+        return *begin == '-' ? -size : size;
+    g_autofree char *copy = g_strndup(begin, (gsize)(end - begin));
+    return g_ascii_strtod(g_strdelimit(copy, (char[]){point, '\0'}, '.'), NULL);
+}
+
 const char *number_scan(const char *begin, const char *end, char point, double *value)
 {
     const char *first = begin + (begin < end && (*begin == '-' || *begin == '+'));
@@ -53,8 +91,7 @@ const char *number_scan(const char *begin, const char *end, char point, double *
         *value = *begin == '-' ? -size : size;
         return next;
     }
-    g_autofree char *copy = g_strndup(begin, (gsize)(next - begin));
-    *value = g_ascii_strtod(g_strdelimit(copy, (char[]){point, '\0'}, '.'), NULL);
+    *value = scan_long(begin, next, point, digits, count, exponent);
     return next;
 }
 
@@ -64,8 +101,70 @@ bool number_parse(const char *text, double *value)
     return number_scan(text, end, '.', value) == end && isfinite(*value);
 }
 
+/* The fewest digits that, times 10^`*exponent`, read back as `size`, which is within 1e-10 .. 1e15.
+ * There the number and the midpoints to its neighbours, scaled to 17 digits, fit in 128 bits. */
+static uint64_t shortest_digits(double size, int *exponent)
+{
+    uint64_t bits;
+    memcpy(&bits, &size, sizeof bits);
+    int binary = (int)(bits >> 52) - 1023, scale = 16 - (binary * 78913 >> 18); /* log10(2) */
+    uint64_t fraction = bits & ((UINT64_C(1) << 52) - 1), fives = power_of_five(scale);
+    int shift = 54 - binary - scale;
+    __uint128_t exact = (__uint128_t)((fraction | UINT64_C(1) << 52) * 4) * fives;
+    uint64_t low = (uint64_t)((exact - (fraction ? 2 * fives : fives)) >> shift) + 1;
+    uint64_t high = (uint64_t)((exact + 2 * fives - 1) >> shift), unit = 1;
+    for (*exponent = -scale; (low + 9999) / 10000 <= high / 10000; *exponent += 4) {
+        low = (low + 9999) / 10000;
+        high /= 10000;
+        unit *= 10000;
+    }
+    for (; (low + 9) / 10 <= high / 10; ++*exponent) {
+        low = (low + 9) / 10;
+        high /= 10;
+        unit *= 10;
+    }
+    if (low == high)
+        return low;
+    uint64_t digits = (uint64_t)(exact >> shift) / unit;
+    __uint128_t step = (__uint128_t)unit << shift, twice_rest = 2 * (exact - digits * step);
+    digits += twice_rest > step || (twice_rest == step && digits % 2);
+    return CLAMP(digits, low, high);
+}
+
+/* As %g lays it out. */
+static size_t format_short(double value, char *text)
+{
+    int exponent = 0;
+    double size = fabs(value);
+    uint64_t digits =
+        size == (double)(int64_t)size ? (uint64_t)size : shortest_digits(size, &exponent);
+    char buffer[20], *end = buffer + sizeof buffer, *first = end, *out = text;
+    for (; digits >= 100; digits /= 100) {
+        *--first = (char)('0' + digits % 100 % 10);
+        *--first = (char)('0' + digits % 100 / 10);
+    }
+    for (bool any = false; digits || !any; digits /= 10, any = true)
+        *--first = (char)('0' + digits % 10);
+    int whole = (int)(end - first) + exponent, power = whole < -3 ? whole - 1 : 0;
+    whole -= power;
+    if (signbit(value))
+        *out++ = '-';
+    out =
+        whole > 0 ? mempcpy(out, first, (size_t)whole) : mempcpy(out, "0.000", (size_t)(2 - whole));
+    if (whole > 0 && (first += whole) < end)
+        *out++ = '.';
+    out = mempcpy(out, first, (size_t)(end - first));
+    if (power)
+        out =
+            mempcpy(out, (char[]){'e', '-', (char)('0' - power / 10), (char)('0' - power % 10)}, 4);
+    *out = '\0';
+    return (size_t)(out - text);
+}
+
 size_t number_format(double value, char text[NUMBER_TEXT_SIZE])
 {
+    if (value == 0 || (fabs(value) >= 1e-10 && fabs(value) < 1e15))
+        return format_short(value, text);
     static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         if (g_ascii_strtod(g_ascii_formatd(text, NUMBER_TEXT_SIZE, formats[i], value), NULL) ==
