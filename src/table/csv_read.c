@@ -10,7 +10,7 @@
 typedef struct {
     double *values;
     bool text;
-    labels labels;
+    label_set labels;
 } growing_column;
 
 typedef struct {
@@ -76,7 +76,7 @@ static bool ragged(const reader *self, size_t line, size_t count, GError **error
                     count == 1 ? "" : "s", self->layout.header_line, self->layout.width);
 }
 
-static bool read_row(reader *self, span text, GError **error)
+static bool read_row(reader *self, text_range text, GError **error)
 {
     size_t width = self->layout.width, line = line_reader_number(self->in), count = 0;
     bool filled = text.begin < text.end && *text.begin == '"';
@@ -184,7 +184,7 @@ table *csv_read(const char *path, GError **error)
     self.styles = g_new0(decimal_style, width);
     for (size_t i = 0; i < width; i++)
         self.columns[i].text = self.layout.holds_text[i];
-    for (span line; line_reader_next(self.in, &line);) {
+    for (text_range line; line_reader_next(self.in, &line);) {
         /* With one column, an empty line is how a missing value is written. */
         bool missing = width == 1 && self.rows && line.begin == line.end;
         if ((missing || !layout_skips(line, separator)) && !read_row(&self, line, error))

@@ -20,14 +20,14 @@ static void skip_blanks(field_cursor *self)
         self->rest.begin += width;
 }
 
-field_cursor fields_start(span line, char separator, line_reader *more)
+field_cursor fields_start(text_range line, char separator, line_reader *more)
 {
     return (field_cursor){line, separator, more, false, false};
 }
 
 static void take_quoted(field_cursor *self, GString *cell)
 {
-    span *rest = &self->rest;
+    text_range *rest = &self->rest;
     for (rest->begin++;;) {
         const char *quote = memchr(rest->begin, '"', (size_t)(rest->end - rest->begin));
         g_string_append_len(cell, rest->begin, (quote ? quote : rest->end) - rest->begin);
@@ -83,7 +83,7 @@ GStrv fields_rest(field_cursor *self)
 
 GStrv fields_split(const char *line, char separator)
 {
-    field_cursor cursor = fields_start((span){line, line + strlen(line)}, separator, NULL);
+    field_cursor cursor = fields_start((text_range){line, line + strlen(line)}, separator, NULL);
     return fields_rest(&cursor);
 }
 

@@ -9,14 +9,14 @@
 
 /* Walks one record. A separator of ' ' stands for any run of spaces and tabs. */
 typedef struct {
-    span rest;
+    text_range rest;
     char separator;
     line_reader *more; /* Where a quoted cell continues past its line; or NULL. */
     bool done;         /* The last cell has been taken. */
     bool unclosed;     /* A quote was never closed. */
 } field_cursor;
 
-field_cursor fields_start(span line, char separator, line_reader *more);
+field_cursor fields_start(text_range line, char separator, line_reader *more);
 
 /* Takes the next cell, unquoted and trimmed, into `cell`. False if there is none. */
 bool fields_next(field_cursor *self, GString *cell);

@@ -7,13 +7,17 @@
 typedef struct {
     GPtrArray *texts; /* NULL until the first label. */
     GHashTable *codes;
-} labels;
+} label_set;
 
 /* The index of `text`, which is added if new. NULL yields NaN. */
-double labels_code(labels *self, const char *text);
+double labels_code(label_set *self, const char *text);
+
+/* The index here of what `code` stands for in `texts`. NaN, or any number if `texts` is NULL, is
+ * returned as it is. */
+double labels_recode(label_set *self, const GPtrArray *texts, double code);
 
 /* Hands over the texts, as table_add takes them, and clears `self`. */
-GPtrArray *labels_finish(labels *self);
-void labels_clear(labels *self);
+GPtrArray *labels_finish(label_set *self);
+void labels_clear(label_set *self);
 
 #endif

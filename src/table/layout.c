@@ -30,7 +30,7 @@ static GArray *sample(const line_reader *in, char separator)
     GArray *records = g_array_new(FALSE, FALSE, sizeof(record));
     g_array_set_clear_func(records, clear_record);
     g_autoptr(line_reader) preview = line_reader_preview(in);
-    for (span line; records->len < SAMPLED_RECORDS && line_reader_next(preview, &line);) {
+    for (text_range line; records->len < SAMPLED_RECORDS && line_reader_next(preview, &line);) {
         record next = {.line = line_reader_number(preview),
                        .comment = line.begin < line.end && *line.begin == '#'};
         field_cursor cursor = fields_start(line, separator, preview);
@@ -168,7 +168,7 @@ static GArray *choose_separator(const line_reader *in, char *separator)
 {
     GArray *best = sample(in, *separator = ',');
     double best_fitness = fitness(best);
-    span ahead = line_reader_ahead(in);
+    text_range ahead = line_reader_ahead(in);
     for (const char *other = ";\t| "; *other; other++) {
         if (!memchr(ahead.begin, *other, (size_t)(ahead.end - ahead.begin)) ||
             (*other == ' ' && best_fitness > 0))
@@ -213,7 +213,7 @@ bool layout_read(layout *self, line_reader *in, GError **error)
 {
     const char *path = line_reader_path(in);
     *self = (layout){0};
-    span ahead = line_reader_ahead(in);
+    text_range ahead = line_reader_ahead(in);
     if (memchr(ahead.begin, '\0', (size_t)MIN(ahead.end - ahead.begin, 64)))
         return error_at(error, path, 0, "not UTF-8 text; save it as CSV in UTF-8, uncompressed");
     g_autoptr(GArray) records = choose_separator(in, &self->separator);
@@ -234,7 +234,8 @@ bool layout_read(layout *self, line_reader *in, GError **error)
         for (size_t i = 0; !row->comment && i < MIN(row->extent, self->width); i++)
             self->holds_text[i] = self->holds_text[i] || (!cell_is_number(row->cells[i]) &&
                                                           !cell_is_missing(row->cells[i]));
-    for (span line; line_reader_number(in) + 1 < self->data_line && line_reader_next(in, &line);)
+    for (text_range line;
+         line_reader_number(in) + 1 < self->data_line && line_reader_next(in, &line);)
         continue;
     return name_columns(self, header, units, path, error);
 }
@@ -248,7 +249,7 @@ void layout_clear(layout *self)
     *self = (layout){0};
 }
 
-bool layout_skips(span line, char separator)
+bool layout_skips(text_range line, char separator)
 {
     if (line.begin < line.end && *line.begin == '#')
         return separator == ' ' || (line.end - line.begin > 1 && line.begin[1] == ' ') ||

@@ -20,6 +20,6 @@ void layout_clear(layout *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(layout, layout_clear)
 
 /* True for a line of nothing but blanks, or a comment, that lacks `separator`. */
-bool layout_skips(span line, char separator);
+bool layout_skips(text_range line, char separator);
 
 #endif

@@ -10,7 +10,7 @@ struct line_reader {
     FILE *file;   /* NULL in a preview. */
     char *buffer; /* Likewise. */
     size_t capacity, number;
-    span ahead;
+    text_range ahead;
     char newline;
     bool drained, cut_short, too_long;
     int cause;
@@ -30,7 +30,7 @@ static void refill(line_reader *self)
     size_t got = fread(self->buffer + kept, 1, self->capacity - kept, self->file);
     self->cause = ferror(self->file) ? errno : 0;
     self->drained = kept + got < self->capacity;
-    self->ahead = (span){self->buffer, self->buffer + kept + got};
+    self->ahead = (text_range){self->buffer, self->buffer + kept + got};
 }
 
 line_reader *line_reader_open(const char *path, GError **error)
@@ -76,12 +76,12 @@ line_reader *line_reader_preview(const line_reader *self)
     return preview;
 }
 
-span line_reader_ahead(const line_reader *self)
+text_range line_reader_ahead(const line_reader *self)
 {
     return self->ahead;
 }
 
-bool line_reader_next(line_reader *self, span *line)
+bool line_reader_next(line_reader *self, text_range *line)
 {
     const char *ending;
     while (!(ending = memchr(self->ahead.begin, self->newline,
@@ -91,7 +91,7 @@ bool line_reader_next(line_reader *self, span *line)
     if (self->ahead.begin == self->ahead.end)
         return false;
     self->cut_short = !ending;
-    *line = (span){self->ahead.begin, ending ? ending : self->ahead.end};
+    *line = (text_range){self->ahead.begin, ending ? ending : self->ahead.end};
     self->ahead.begin = line->end + (ending != NULL);
     while (line->end > line->begin && line->end[-1] == '\r')
         line->end--;

@@ -6,7 +6,7 @@
 
 typedef struct {
     const char *begin, *end;
-} span;
+} text_range;
 
 typedef struct line_reader line_reader;
 
@@ -20,11 +20,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(line_reader, line_reader_free)
 line_reader *line_reader_preview(const line_reader *self);
 
 /* The bytes that are read ahead and not yet handed out: at first, up to a megabyte. */
-span line_reader_ahead(const line_reader *self);
+text_range line_reader_ahead(const line_reader *self);
 
 /* The next line without its ending, valid until the next call. False at the end, or on a failure
  * that line_reader_finish reports. */
-bool line_reader_next(line_reader *self, span *line);
+bool line_reader_next(line_reader *self, text_range *line);
 
 const char *line_reader_path(const line_reader *self);
 size_t line_reader_number(const line_reader *self);  /* Of the last line handed out. */

@@ -190,9 +190,10 @@ bool table_holds_time(const table_column *column)
     if (column->labels)
         return share_of_labels(column, cell_is_date) > 0.5;
     const char *name = column->about.name;
-    if (g_regex_match_simple("(^|[ _.])(time[ _]?stamp|date|date_?time|unix_?time|epoch_?time)"
-                             "([ _](s|ms|us|ns|utc))?$|^unnamed: \\d+$",
-                             name, G_REGEX_CASELESS, 0))
+    if (g_regex_match_simple(
+            "(^|[ _.])(time[ _]?stamp|date|date_?time|unix_?time|epoch_?time)"
+            "([ _](s|ms|us|ns|utc))?$|^(unnamed: \\d+|job_?id|t(ime)?_(start|end))$",
+            name, G_REGEX_CASELESS, 0))
         return true;
     /* "time" may as well be how long each job ran, which is an input. A clock rises. */
     return g_regex_match_simple("^(t|ts|time|epoch|elapsed|elapsed_?time|seconds|index|idx|row|id|"

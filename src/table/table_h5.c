@@ -94,7 +94,7 @@ static bool add_vector(reader *in, const char *header, const char *dataset, cons
     g_auto(GStrv) texts = h5_get_texts(in->file, dataset, field, in->error);
     if (!texts)
         return false;
-    labels codes = {0};
+    label_set codes = {0};
     double *values = g_new(double, shape.rows + 1);
     for (size_t row = 0; row < shape.rows; row++)
         values[row] = labels_code(

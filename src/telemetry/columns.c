@@ -19,7 +19,7 @@ typedef struct {
     bool listed; /* It goes into the table. */
     size_t uses; /* By entries that are still to be computed. */
     double *values;
-    labels labels;
+    label_set labels;
 } entry;
 
 typedef struct {
@@ -52,7 +52,7 @@ static entry *add_entry(catalog *self, const char *name, const char *unit, const
                         origin from)
 {
     entry *made = g_new(entry, 1);
-    *made = (entry){.about = {g_strdup(name), g_strdup(unit), g_strdup(kind), 0},
+    *made = (entry){.about = {g_strdup(name), g_strdup(unit), g_strdup(kind), self->plan->period_s},
                     .from = from,
                     .parts = g_ptr_array_new()};
     g_ptr_array_add(self->entries, made);
@@ -247,19 +247,14 @@ static void fill_from_series(catalog *self, entry *column, const series *part)
         if (isnan(value) || (self->plan->jobs && !(rows[r].start >= part->extent.start &&
                                                    rows[r].end <= part->extent.end)))
             continue;
-        column->values[r] =
-            part->labels.texts
-                ? labels_code(&column->labels, part->labels.texts->pdata[(size_t)value])
-                : value;
+        column->values[r] = labels_recode(&column->labels, part->labels.texts, value);
     }
 }
 
 static void copy_values(entry *column, const double *values, const GPtrArray *texts, size_t rows)
 {
     for (size_t r = 0; r < rows; r++)
-        column->values[r] = texts && !isnan(values[r])
-                                ? labels_code(&column->labels, texts->pdata[(size_t)values[r]])
-                                : values[r];
+        column->values[r] = labels_recode(&column->labels, texts, values[r]);
 }
 
 static void compute(catalog *self, entry *column);
@@ -270,22 +265,26 @@ static void done_with(entry *part)
         g_clear_pointer(&part->values, g_free);
 }
 
-/* A device that never reports is left out. One that lapses leaves the whole missing meanwhile. */
+/* A device that never reports is left out. One that lapses leaves a sum missing meanwhile, and a
+ * mean to the others. */
 static void combine(catalog *self, entry *column)
 {
     size_t members = 0;
+    g_autofree uint32_t *counts = g_new0(uint32_t, self->rows + 1);
     for (guint i = 0; i < column->parts->len; i++) {
         entry *part = column->parts->pdata[i];
         compute(self, part);
-        if (count_present(part->values, self->rows)) {
-            for (size_t r = 0; r < self->rows; r++)
-                column->values[r] = part->values[r] + (members ? column->values[r] : 0);
-            members++;
-        }
+        members += count_present(part->values, self->rows) > 0;
+        for (size_t r = 0; r < self->rows; r++)
+            if (!isnan(part->values[r]))
+                column->values[r] = part->values[r] + (counts[r]++ ? column->values[r] : 0);
         done_with(part);
     }
-    for (size_t r = 0; column->from == FROM_MEAN && members && r < self->rows; r++)
-        column->values[r] /= (double)members;
+    for (size_t r = 0; r < self->rows; r++)
+        if (column->from == FROM_MEAN)
+            column->values[r] /= counts[r];
+        else if (counts[r] < members)
+            column->values[r] = NAN;
     if (self->plan->summary && members && members < column->parts->len)
         g_string_append_printf(self->plan->summary,
                                "  %s: over the %zu of %u devices that report it\n",
@@ -416,6 +415,7 @@ table *columns_live(telemetry_log *log, time_span row, const char *const *names,
     for (size_t i = 0; i < count; i++)
         requests[i] = (column_request){names[i], names[i], .path = log->path};
     g_autoptr(table) out = table_new(log->path, 1);
-    column_plan plan = {logs, &row, requests, count, .defaults = !names};
+    column_plan plan = {
+        logs, &row, requests, count, .defaults = !names, .period_s = row.end - row.start};
     return columns_add(out, &plan, error) ? g_steal_pointer(&out) : NULL;
 }

@@ -23,6 +23,7 @@ typedef struct {
     bool consume;      /* Free each series' values once used. */
     const table *jobs; /* If the rows are jobs, their own columns. Powers then have a NAME.kWh. */
     GString *summary;  /* Gets a line on each column's quality; or NULL. */
+    double period_s;   /* The usual length of a row; 0 for jobs. */
 } column_plan;
 
 /* Appends the columns to `out`. */

@@ -53,7 +53,8 @@ series *counter_amounts(const series *counter, counter_faults *faults)
     g_autofree reading *at = g_new(reading, counter->count + 1);
     size_t count = 0;
     for (size_t i = 0; i < counter->count; i++)
-        if (!isnan(counter->values[i]))
+        if (!isnan(counter->values[i]) &&
+            !(counter->echoes && count && counter->values[i] == at[count - 1].value))
             at[count++] = (reading){counter->timeline->at[i].end, counter->values[i]};
     double wrap = counter->wrap, limit = believable_rate(at, count, wrap);
     series *amounts =

@@ -38,6 +38,7 @@ telemetry_log *log_new(const char *path, const log_options *options)
         .notes = g_ptr_array_new_with_free_func(g_free),
         .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .rules_used = g_hash_table_new(NULL, NULL),
+        .ruled_kinds = g_hash_table_new(NULL, NULL),
         .breaks = g_array_new(FALSE, FALSE, sizeof(double)),
         .key = g_string_new(NULL),
         .zone = options->zone ? g_time_zone_ref(options->zone) : g_time_zone_new_local(),
@@ -62,6 +63,7 @@ void log_free(telemetry_log *self)
     g_ptr_array_unref(self->notes);
     g_hash_table_unref(self->by_name);
     g_hash_table_unref(self->rules_used);
+    g_hash_table_unref(self->ruled_kinds);
     g_array_unref(self->breaks);
     g_string_free(self->key, TRUE);
     g_time_zone_unref(self->zone);
@@ -91,12 +93,17 @@ static series_rule combined_rule(telemetry_log *self, const char *name, const ch
     return all;
 }
 
-series *log_series(telemetry_log *self, const char *device, const char *metric, const char *unit,
-                   series_kind kind)
+series *log_known(telemetry_log *self, const char *device, const char *metric)
 {
     g_string_assign(self->key, device ? device : "");
     g_string_append(g_string_append(self->key, device ? "." : ""), metric);
-    series *found = g_hash_table_lookup(self->by_name, self->key->str);
+    return g_hash_table_lookup(self->by_name, self->key->str);
+}
+
+series *log_series(telemetry_log *self, const char *device, const char *metric, const char *unit,
+                   series_kind kind)
+{
+    series *found = log_known(self, device, metric);
     if (found)
         return found;
 
@@ -113,6 +120,8 @@ series *log_series(telemetry_log *self, const char *device, const char *metric, 
     made->wrap = rule.wrap * made->scale;
     made->sentinels = rule.sentinels ? g_array_ref(rule.sentinels) : NULL;
     made->max_gap_s = self->options->max_gap_s;
+    if (rule.kind >= 0 || rule.wrap != 0)
+        g_hash_table_add(self->ruled_kinds, made);
     g_ptr_array_add(self->series, made);
     g_hash_table_insert(self->by_name, g_strdup(self->key->str), made);
     return made;
@@ -144,6 +153,12 @@ bool log_time(telemetry_log *self, const char *text, double *time_s)
     return true;
 }
 
+bool log_moment(const log_options *options, const char *text, double *time_s)
+{
+    g_autoptr(telemetry_log) scratch = log_new("", options);
+    return log_time(scratch, text, time_s) && !scratch->ambiguous_date;
+}
+
 void log_skip(telemetry_log *self, size_t line)
 {
     g_array_append_val(self->skipped, line);
@@ -157,6 +172,54 @@ void log_note(telemetry_log *self, const char *format, ...)
     va_start(arguments, format);
     g_ptr_array_add(self->notes, g_strdup_vprintf(format, arguments));
     va_end(arguments);
+}
+
+char *log_skipped_lines(const telemetry_log *self)
+{
+    const guint count = self->skipped->len, most_listed = 20;
+    if (!count)
+        return NULL;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%u line%s skipped, wholly or in part:", count, count == 1 ? "" : "s");
+    for (guint i = 0; i < MIN(count, most_listed); i++)
+        g_string_append_printf(text, "%s %zu", i ? "," : "",
+                               g_array_index(self->skipped, size_t, i));
+    return g_string_free(g_string_append(text, count > most_listed ? ", ..." : ""), FALSE);
+}
+
+void log_describe(const telemetry_log *self, GString *out)
+{
+    g_string_append_printf(out, "%s: %s, %u series, clock %s", self->path, self->format,
+                           self->series->len, stamp_clock_names[self->clock]);
+    if (self->clock == STAMP_LOCAL)
+        g_string_append_printf(out, " (%s %s)",
+                               self->options->zone ? "zone" : "assuming this machine's zone,",
+                               g_time_zone_get_identifier(self->zone));
+    if (self->jobs->len)
+        g_string_append_printf(out, ", %u job%s", self->jobs->len, self->jobs->len == 1 ? "" : "s");
+    if (self->clock && !isnan(self->extent.start + self->extent.end)) {
+        g_autofree char *from = stamp_format(self->extent.start),
+                        *to = stamp_format(self->extent.end);
+        g_string_append_printf(out, ", %s to %s", from, to);
+    }
+    if (self->clock && self->period_s > 0)
+        g_string_append_printf(out, ", every %.4g s", self->period_s);
+    g_string_append_c(out, '\n');
+
+    size_t duplicates = 0, disordered = 0;
+    for (guint i = 0; i < self->series->len; i++) {
+        duplicates = MAX(duplicates, ((series *)self->series->pdata[i])->duplicates);
+        disordered = MAX(disordered, ((series *)self->series->pdata[i])->disordered);
+    }
+    g_autofree char *skipped = log_skipped_lines(self);
+    if (skipped)
+        g_string_append_printf(out, "  %s\n", skipped);
+    if (duplicates && self->clock)
+        g_string_append_printf(out, "  duplicate stamps merged: %zu\n", duplicates);
+    if (disordered && self->clock)
+        g_string_append_printf(out, "  stamps out of order and sorted: %zu\n", disordered);
+    for (guint i = 0; i < self->notes->len; i++)
+        g_string_append_printf(out, "  %s\n", (const char *)self->notes->pdata[i]);
 }
 
 static int ascending(gconstpointer a, gconstpointer b)
@@ -182,10 +245,13 @@ void log_settle(telemetry_log *self)
     size_t regular = 0;
     for (guint i = 0; i < self->series->len; i++) {
         series_settle(all[i], self->breaks, i ? all[i - 1] : NULL);
-        widen(&self->extent, all[i]->extent);
         if (!all[i]->sparse && all[i]->period_s > 0)
             periods[regular++] = all[i]->period_s;
     }
+    /* A lone reading, such as the last of a host long dead, does not stretch a log. */
+    for (guint i = 0; i < self->series->len; i++)
+        if (!regular || all[i]->sparse || all[i]->period_s > 0)
+            widen(&self->extent, all[i]->extent);
     g_array_set_size(self->breaks, 0);
     self->period_s = regular ? gsl_stats_select(periods, 1, regular, (regular - 1) / 2) : 0;
 

@@ -54,6 +54,7 @@ typedef struct {
     /* While reading. */
     GHashTable *by_name;
     GHashTable *rules_used;
+    GHashTable *ruled_kinds; /* The series whose kind a rule has set. */
     GArray *breaks;
     GString *key;
     GTimeZone *zone;
@@ -70,20 +71,37 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(telemetry_log, log_free)
 /* Finds or makes a series, as series_new does, and applies the recipe's rules to a new one. */
 series *log_series(telemetry_log *self, const char *device, const char *metric, const char *unit,
                    series_kind kind);
+/* As log_series, but NULL instead of a new series. */
+series *log_known(telemetry_log *self, const char *device, const char *metric);
 series *log_find(const telemetry_log *self, const char *name); /* NULL if absent. */
 
 /* Reads a stamp as seconds, in the log's zone, and sets the log's clock. False if it is no stamp,
  * or one of another clock than those before it. */
 bool log_time(telemetry_log *self, const char *text, double *time_s);
 
+/* Reads a time that a recipe gives, in the zone of `options`. */
+bool log_moment(const log_options *options, const char *text, double *time_s);
+
 void log_skip(telemetry_log *self, size_t line);
 void log_note(telemetry_log *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* "2 lines skipped: 17, 122", or NULL if there were none. The caller frees it. */
+char *log_skipped_lines(const telemetry_log *self);
+
+/* Appends lines on the log's format, clock, extent, faults and notes. */
+void log_describe(const telemetry_log *self, GString *out);
 
 GArray *log_events_new(void);
 log_event *log_events_add(GArray *events, const char *id, const char *name, time_span span);
 
 /* Settles every series. Call it before resampling, and again after further additions. */
 void log_settle(telemetry_log *self);
+
+/* True for a settled log of one poll, which covers no stretch of time. */
+static inline bool log_is_snapshot(const telemetry_log *self)
+{
+    return self->period_s == 0 && !self->launches->len && !self->jobs->len;
+}
 
 /* Multiplies every time by `scale`, adds `offset_s`, and settles. */
 void log_retime(telemetry_log *self, double scale, double offset_s);

@@ -8,6 +8,7 @@ static const double least_coverage = 0.9;
 
 typedef struct {
     double total, covered_s;
+    double base;  /* A mean's `total` is of the excess over this, so that a constant stays exact. */
     bool unknown; /* It met a missing value. */
 } integral;
 
@@ -36,7 +37,9 @@ static inline integral integrate_gauge(const series *self, size_t first, time_sp
         double rise = self->values[i] - self->values[i - 1];
         if (isnan(rise) || step > limit)
             continue;
-        sum.total += (to - from) * (self->values[i - 1] + rise * (from + to) / (2 * step));
+        sum.base = sum.covered_s > 0 ? sum.base : self->values[i - 1];
+        sum.total +=
+            (to - from) * (self->values[i - 1] - sum.base + rise * (from + to) / (2 * step));
         sum.covered_s += to - from;
     }
     return sum;
@@ -59,7 +62,8 @@ static inline integral integrate_intervals(const series *self, size_t first, tim
             continue;
         }
         double weight = self->kind == SERIES_MEAN ? overlap : instant ? 1 : overlap / length;
-        sum.total += self->values[i] * weight;
+        sum.base = self->kind == SERIES_AMOUNT || sum.covered_s > 0 ? sum.base : self->values[i];
+        sum.total += (self->values[i] - sum.base) * weight;
         sum.covered_s += overlap;
     }
     return sum;
@@ -76,8 +80,10 @@ static double row_value(const series *self, integral sum, time_span row)
     if (self->kind == SERIES_AMOUNT)
         return whole && length > 0 ? sum.total / length : NAN;
     if (self->sparse)
-        return !whole ? NAN : sum.covered_s > 0 ? sum.total / sum.covered_s : 0;
-    return length > 0 && sum.covered_s >= least_coverage * length ? sum.total / sum.covered_s : NAN;
+        return !whole ? NAN : sum.covered_s > 0 ? sum.base + sum.total / sum.covered_s : 0;
+    return length > 0 && sum.covered_s >= least_coverage * length
+               ? sum.base + sum.total / sum.covered_s
+               : NAN;
 }
 
 static void average(const series *self, const time_span *rows, size_t count, double *out)
@@ -189,6 +195,7 @@ double resample_total(const series *self)
         return resample_total(amounts);
     }
     time_span always = {-INFINITY, INFINITY};
-    return (series_has_intervals(self) ? integrate_intervals : integrate_gauge)(self, 0, always)
-        .total;
+    integral sum =
+        (series_has_intervals(self) ? integrate_intervals : integrate_gauge)(self, 0, always);
+    return sum.total + sum.base * sum.covered_s;
 }

@@ -104,10 +104,15 @@ static bool is_sentinel(const series *self, double raw)
             g_strv_contains((const char *[]){"W", "J", "V", "A", "MHz", "%", NULL}, self->unit));
 }
 
+double series_standard_value(const series *self, double raw)
+{
+    bool ordinary = raw >= 0 && raw < 0x1p32 - 1 && !self->sentinels;
+    return ordinary || !is_sentinel(self, raw) ? raw * self->scale : NAN;
+}
+
 void series_add_over(series *self, time_span span, double value)
 {
-    bool ordinary = value >= 0 && value < 0x1p32 - 1 && !self->sentinels;
-    append(self, span, ordinary || !is_sentinel(self, value) ? value * self->scale : NAN);
+    append(self, span, series_standard_value(self, value));
 }
 
 void series_add(series *self, double time_s, double value)
@@ -122,12 +127,9 @@ void series_add_text(series *self, double time_s, const char *text)
 
 void series_extend(series *self, const series *other)
 {
-    for (size_t i = 0; i < other->count; i++) {
-        double value = other->values[i];
-        if (other->labels.texts && !isnan(value))
-            value = labels_code(&self->labels, other->labels.texts->pdata[(size_t)value]);
-        append(self, other->timeline->at[i], value);
-    }
+    for (size_t i = 0; i < other->count; i++)
+        append(self, other->timeline->at[i],
+               labels_recode(&self->labels, other->labels.texts, other->values[i]));
     self->duplicates += other->duplicates;
     self->disordered += other->disordered;
 }

@@ -52,13 +52,14 @@ typedef struct {
     series_combine combine;
     bool detail; /* One of many, such as a core's: only their sum or mean is a column by default. */
     bool sparse; /* Events that may overlap, with nothing going on between them: GPU kernels. */
+    bool echoes; /* An unchanged reading of this counter is the last one served again. */
     double scale;      /* From what series_add is given to `unit`. */
     double wrap;       /* In `unit`, where a cumulative counter returns to 0; 0 if unknown. */
     double max_gap_s;  /* A longer step is a gap. 0 stands for five periods. */
     GArray *sentinels; /* Further raw values that mean "missing"; or NULL. */
 
     double *values; /* NaN is a missing reading. With labels, these index them. */
-    labels labels;
+    label_set labels;
     size_t count, capacity;
     timeline *timeline; /* Its first `count` stamps are this series'. */
 
@@ -76,6 +77,9 @@ void series_free(series *self); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(series, series_free)
 
 void series_rename(series *self, const char *device, const char *metric);
+
+/* A raw reading in the series' unit; NaN if it is a sentinel. */
+double series_standard_value(const series *self, double raw);
 
 /* Appends a raw reading; NaN records that it failed. An amount or a mean is taken to cover the
  * time since the previous one. */

@@ -1,0 +1,83 @@
+#include "telemetry/align.h"
+#include "base/number.h"
+#include "cli/cli.h"
+
+#include <sys/stat.h>
+
+static bool is_recipe(const char *path)
+{
+    return g_str_has_suffix(path, ".yaml") || g_str_has_suffix(path, ".yml");
+}
+
+static bool check_output(const recipe *plan, const char *out, GError **error)
+{
+    struct stat target, input;
+    for (guint i = 0; stat(out, &target) == 0 && i < plan->logs->len; i++)
+        for (GStrv path = ((log_request *)plan->logs->pdata[i])->paths; *path; path++)
+            if (stat(*path, &input) == 0 && input.st_dev == target.st_dev &&
+                input.st_ino == target.st_ino)
+                return error_at(error, out, 0, "--out would replace one of the logs");
+    return !is_recipe(out) || error_at(error, out, 0, "--out names the table, not a recipe");
+}
+
+static recipe *make_plan(GStrv paths, const recipe_defaults *defaults, const char *period,
+                         const char *offset, GError **error)
+{
+    double period_s = 0;
+    bool usable = true;
+    for (GStrv path = paths; usable && paths[1] && *path; path++)
+        usable = !is_recipe(*path) || error_input(error, "give one recipe, or logs, but not both");
+    if (usable && period && !(number_parse_duration(period, &period_s) && period_s > 0))
+        usable = error_input(error, "--period: expected a duration such as 100ms or 1s, found '%s'",
+                             period);
+    if (usable && offset && !g_str_equal(offset, "auto"))
+        usable = error_input(
+            error, "--offset takes only 'auto'; a fixed offset belongs to one log, in a recipe");
+    recipe *plan = !usable             ? NULL
+                   : is_recipe(*paths) ? recipe_read(*paths, defaults, error)
+                                       : recipe_for_logs(paths, defaults, error);
+    if (plan) {
+        plan->period_s = period ? period_s : plan->period_s;
+        plan->finds_offsets = offset != NULL;
+    }
+    return plan;
+}
+
+static int run(const cli_command *self, char **argv, GError **error)
+{
+    g_autofree char *out = NULL, *period = NULL, *offset = NULL;
+    g_auto(recipe_defaults) defaults = {0};
+    const GOptionEntry options[] = {
+        {"out", 0, 0, G_OPTION_ARG_FILENAME, &out, "The table to write: .h5, or else CSV", "TABLE"},
+        {"period", 0, 0, G_OPTION_ARG_FILENAME, &period,
+         "The length of a row (default: that of the slowest log)", "1s"},
+        {"zone", 0, 0, G_OPTION_ARG_FILENAME, &defaults.zone,
+         "The zone of times that name none (default: this machine's)", "ZONE"},
+        {"date-order", 0, 0, G_OPTION_ARG_FILENAME, &defaults.date_order, "How to read 01/02/2024",
+         "dmy|mdy|ymd"},
+        {"offset", 0, 0, G_OPTION_ARG_FILENAME, &offset,
+         "Find the offsets between the logs' clocks by correlation", "auto"},
+        {"resample", 0, 0, G_OPTION_ARG_FILENAME, &defaults.resample,
+         "mean (the default, which keeps totals), hold, last, linear, monotone or spline",
+         "METHOD"},
+        {0}};
+    g_auto(GStrv) paths = cli_parse(self, argv, options, error);
+    if (!paths || (!out && !error_input(error, "--out TABLE is required")))
+        return ERROR_INPUT;
+    g_autoptr(recipe) plan = make_plan(paths, &defaults, period, offset, error);
+    g_autoptr(GString) summary = g_string_new(NULL);
+    g_autoptr(table) aligned =
+        plan && check_output(plan, out, error) ? align(plan, summary, error) : NULL;
+    if (!aligned || !table_write(aligned, out, error))
+        return ERROR_INPUT;
+    fprintf(g_str_equal(out, "-") ? stderr : stdout, "%s%s: %zu rows, %zu columns\n", summary->str,
+            out, table_rows(aligned), table_width(aligned));
+    return 0;
+}
+
+const cli_command cli_align = {"align",
+                               "LOG...|RECIPE.yaml --out TABLE",
+                               "Align monitoring logs into one training table",
+                               1,
+                               G_MAXINT,
+                               run};

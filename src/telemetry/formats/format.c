@@ -1,0 +1,106 @@
+#include "telemetry/formats/format.h"
+
+#define FORMAT(name) extern const log_format format_##name;
+#include "telemetry/formats/formats.def"
+#undef FORMAT
+
+static const log_format *const formats[] = {
+#define FORMAT(name) &format_##name,
+#include "telemetry/formats/formats.def"
+#undef FORMAT
+};
+
+enum { RECOGNISED_BYTES = 1 << 18 };
+
+static bool text_matches(const char *pattern, const line_reader *in)
+{
+    text_range head = line_reader_ahead(in);
+    g_autoptr(GRegex) regex =
+        g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_ANYCRLF, 0, NULL);
+    return g_regex_match_full(regex, head.begin, MIN(head.end - head.begin, RECOGNISED_BYTES), 0, 0,
+                              NULL, NULL);
+}
+
+static const log_format *choose(const telemetry_log *log, const h5_file *file,
+                                const line_reader *in, GError **error)
+{
+    const char *wanted = log->options->format, *names[G_N_ELEMENTS(formats)];
+    /* Only a plain delimited log has columns to point out. */
+    if (!wanted && (log->options->time_column || log->options->device_column))
+        wanted = format_delimited.name;
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        const log_format *format = formats[i];
+        names[i] = format->name;
+        if (file ? !format->read_h5 : !format->read)
+            continue;
+        if (wanted ? g_str_equal(wanted, format->name)
+            : file ? format->recognise_h5(file)
+                   : !format->pattern || text_matches(format->pattern, in))
+            return format;
+    }
+    g_autofree char *hint = wanted ? error_suggestion(wanted, names, G_N_ELEMENTS(names)) : NULL;
+    if (wanted)
+        error_set_at(error, log->path, 0, "no format '%s' for this kind of file%s", wanted, hint);
+    else
+        error_set_at(error, log->path, 0,
+                     "this HDF5 file is neither a recording nor a Slurm profile");
+    return NULL;
+}
+
+static bool parse(telemetry_log *log, const char *path, GError **error)
+{
+    bool binary = h5_recognise(path);
+    g_autoptr(h5_file) file = binary ? h5_open(path, error) : NULL;
+    g_autoptr(line_reader) in = binary ? NULL : line_reader_open(path, error);
+    const log_format *format = file || in ? choose(log, file, in, error) : NULL;
+    if (!format)
+        return false;
+    log->format = format->name;
+    return file ? format->read_h5(log, file, error)
+                : format->read(log, in, error) && line_reader_finish(in, error);
+}
+
+static bool check(const telemetry_log *log, GError **error)
+{
+    if (log->ambiguous_date)
+        return error_at(error, log->path, 0,
+                        "'%s' may have the day or the month first; give --date-order or a "
+                        "recipe's date_order: dmy, mdy or ymd",
+                        log->ambiguous_date);
+    if (!log->series->len)
+        return error_at(error, log->path,
+                        log->skipped->len ? g_array_index(log->skipped, size_t, 0) : 0,
+                        "this looks like %s output, but it holds no readings", log->format);
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < log->series->len; i++) {
+        char *name = ((series *)log->series->pdata[i])->name;
+        if (!g_hash_table_add(names, name))
+            return error_at(error, log->path, 0, "two series would be named '%s'", name);
+    }
+    return true;
+}
+
+telemetry_log *log_read(const char *path, const log_options *options, GError **error)
+{
+    g_autoptr(telemetry_log) log = log_new(path, options);
+    if (!parse(log, path, error))
+        return NULL;
+    /* A later date has shown how to read the first ones. */
+    if (log->ambiguous_date && log->order && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        date_order order = log->order;
+        log_free(log);
+        log = log_new(path, options);
+        log->order = order;
+        if (!parse(log, path, error))
+            return NULL;
+    }
+    if (!check(log, error))
+        return NULL;
+    if (log->clock == STAMP_NONE && log->options->period_s > 0) {
+        log->clock = STAMP_RELATIVE;
+        log_retime(log, log->options->period_s, 0);
+    } else {
+        log_settle(log);
+    }
+    return g_steal_pointer(&log);
+}

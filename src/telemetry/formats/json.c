@@ -1,0 +1,38 @@
+#include "telemetry/formats/json.h"
+
+json_t *json_read_documents(line_reader *in, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (text_range line; line_reader_next(in, &line);)
+        g_string_append_c(g_string_append_len(text, line.begin, line.end - line.begin), '\n');
+    if (!line_reader_finish(in, error))
+        return NULL;
+    g_autoptr(json_t) documents = json_array();
+    for (size_t at = 0; (at += strspn(text->str + at, " \t\n")) < text->len;) {
+        json_error_t cause;
+        json_t *document = json_loadb(text->str + at, text->len - at,
+                                      JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &cause);
+        if (!document) {
+            size_t line = (size_t)MAX(cause.line, 1);
+            for (size_t i = 0; i < at; i++)
+                line += text->str[i] == '\n';
+            error_set_at(error, line_reader_path(in), MIN(line, line_reader_number(in)),
+                         "not valid JSON: %s", cause.text);
+            return NULL;
+        }
+        json_array_append_new(documents, document);
+        at += (size_t)cause.position;
+    }
+    return g_steal_pointer(&documents);
+}
+
+const char *json_text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+double json_number_at(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}

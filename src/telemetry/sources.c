@@ -1,0 +1,277 @@
+#include "telemetry/sources.h"
+
+#include "telemetry/formats/format.h"
+#include "telemetry/launches.h"
+
+static void free_source(gpointer data)
+{
+    if (data)
+        log_free(((source *)data)->log);
+    g_free(data);
+}
+
+static int by_name(gconstpointer first, gconstpointer second)
+{
+    const char *a = (*(source *const *)first)->log->path,
+               *b = (*(source *const *)second)->log->path;
+    g_autofree char *a_name = g_path_get_basename(a), *b_name = g_path_get_basename(b);
+    int order = strcmp(a_name, b_name);
+    return order ? order : strcmp(a, b);
+}
+
+static int by_start(gconstpointer first, gconstpointer second)
+{
+    double a = (*(source *const *)first)->log->extent.start,
+           b = (*(source *const *)second)->log->extent.start;
+    return (a > b) - (a < b);
+}
+
+static void replace_text(char **text, const char *with)
+{
+    if (with) {
+        g_free(*text);
+        *text = g_strdup(with);
+    }
+}
+
+/* As a device, the name leaves metrics to be summed over logs; otherwise it keeps them apart. */
+static void qualify(telemetry_log *log, const char *name, bool as_device)
+{
+    for (guint i = 0; i < log->series->len; i++) {
+        series *each = log->series->pdata[i];
+        if (g_str_equal(each->name, "workload"))
+            continue;
+        g_autofree char *longer =
+            g_strjoin(".", name, as_device ? each->device : each->metric, NULL);
+        series_rename(each, as_device ? longer : each->device, as_device ? each->metric : longer);
+    }
+}
+
+/* A rule that no series of its entry matches is a mistake. `logs` are that entry's. */
+static bool check_rules(const recipe *plan, const log_request *request, source **logs,
+                        GError **error)
+{
+    for (guint i = 1; i < request->options.rules->len; i++) {
+        const series_rule *rule = &g_array_index(request->options.rules, series_rule, i);
+        bool used = false;
+        for (size_t j = 0; request->paths[j]; j++)
+            used |= g_hash_table_contains(logs[j]->log->rules_used, rule);
+        if (used)
+            continue;
+        g_autofree const char **names =
+            (const char **)g_hash_table_get_keys_as_array(logs[0]->log->by_name, NULL);
+        g_autofree char *hint = error_suggestion(rule->pattern, names, g_strv_length((GStrv)names));
+        return error_at(error, plan->path, rule->line, "%s has no series '%s'%s",
+                        logs[0]->log->path, rule->pattern, hint);
+    }
+    return true;
+}
+
+static bool join_counters(GPtrArray *sources, GError **error)
+{
+    for (guint i = 0; i < sources->len;) {
+        source *counters = sources->pdata[i], *trace = NULL;
+        if (!launches_need_times(counters->log)) {
+            i++;
+            continue;
+        }
+        size_t traces = 0;
+        for (guint j = 0; j < sources->len; j++) {
+            source *other = sources->pdata[j];
+            if (other->log->launches->len && !launches_need_times(other->log) &&
+                sources_meet(counters, other)) {
+                trace = other;
+                traces++;
+            }
+        }
+        if (traces != 1)
+            return error_at(
+                error, counters->log->path, 0,
+                "GPU counters have no times, so they need one trace of the same workload "
+                "(nvprof --print-gpu-trace --csv), and there are %zu",
+                traces);
+        if (!launches_join(trace->log, counters->log, error))
+            return false;
+        g_ptr_array_remove_index(sources, i);
+    }
+    return true;
+}
+
+GPtrArray *sources_read(const recipe *plan, GError **error)
+{
+    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(free_source);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < plan->logs->len; i++) {
+        const log_request *request = plan->logs->pdata[i];
+        guint first = sources->len;
+        for (GStrv path = request->paths; *path; path++) {
+            if (!plan->path && !g_hash_table_add(seen, g_canonicalize_filename(*path, NULL))) {
+                error_set_at(error, *path, 0, "given twice");
+                return NULL;
+            }
+            telemetry_log *log = log_read(*path, &request->options, error);
+            if (!log)
+                return NULL;
+            replace_text(&log->workload, request->workload);
+            g_ptr_array_add(sources,
+                            g_memdup2(&(source){.log = log, .request = request}, sizeof(source)));
+        }
+        if (!check_rules(plan, request, (source **)sources->pdata + first, error))
+            return NULL;
+    }
+    g_ptr_array_sort(sources, by_name);
+    if (!join_counters(sources, error))
+        return NULL;
+    for (guint i = 0; i < sources->len; i++) {
+        source *each = sources->pdata[i];
+        if (each->request->prefix)
+            qualify(each->log, each->request->prefix, false);
+        if (each->request->host)
+            qualify(each->log, each->request->host, true);
+    }
+    return g_steal_pointer(&sources);
+}
+
+static GHashTable *index_series(const telemetry_log *log)
+{
+    GHashTable *by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < log->series->len; i++)
+        g_hash_table_insert(by_name, ((series *)log->series->pdata[i])->name,
+                            log->series->pdata[i]);
+    return by_name;
+}
+
+/* How many series the two have in common by name; with `alike`, by unit and kind too. */
+static guint count_shared(const telemetry_log *a, const telemetry_log *b, bool alike)
+{
+    g_autoptr(GHashTable) by_name = index_series(a);
+    guint shared = 0;
+    for (guint i = 0; i < b->series->len; i++) {
+        const series *one = b->series->pdata[i], *other = g_hash_table_lookup(by_name, one->name);
+        shared += other && !g_str_equal(one->name, "workload") &&
+                  (!alike || (one->kind == other->kind && g_strcmp0(one->unit, other->unit) == 0));
+    }
+    return shared;
+}
+
+static bool follows(const telemetry_log *later, const telemetry_log *earlier)
+{
+    if (later->format != earlier->format || g_strcmp0(later->workload, earlier->workload) != 0 ||
+        later->jobs->len ||
+        !(log_is_snapshot(later) || later->extent.start >= earlier->extent.end - later->period_s))
+        return false;
+    guint alike = count_shared(later, earlier, true);
+    return 2 * alike >= MIN(later->series->len, earlier->series->len) &&
+           alike == count_shared(later, earlier, false);
+}
+
+static void absorb(telemetry_log *log, telemetry_log *next)
+{
+    g_autoptr(GHashTable) by_name = index_series(log);
+    for (guint i = 0; i < next->series->len;) {
+        series *to = g_hash_table_lookup(by_name, ((series *)next->series->pdata[i])->name);
+        if (to)
+            series_extend(to, next->series->pdata[i++]);
+        else
+            g_ptr_array_add(log->series, g_ptr_array_steal_index(next->series, i));
+    }
+    for (guint i = 0; i < next->phases->len; i++) {
+        const log_event *phase = &g_array_index(next->phases, log_event, i);
+        log_events_add(log->phases, NULL, phase->name, phase->span);
+    }
+    log->extent.end = fmax(log->extent.end, next->extent.end);
+    log_note(log, "continued by %s", next->path);
+    g_autofree char *skipped = log_skipped_lines(next);
+    if (skipped)
+        log_note(log, "%s: %s", next->path, skipped);
+}
+
+/* The last log of a chain that `next` continues. One from the same host is preferred. */
+static source **find_predecessor(GPtrArray *tails, const telemetry_log *next)
+{
+    source **found = NULL;
+    for (guint i = 0; i < tails->len; i++) {
+        source **tail = (source **)&tails->pdata[i];
+        if (follows(next, (*tail)->log) &&
+            (!found || g_strcmp0(next->host, (*tail)->log->host) == 0))
+            found = tail;
+    }
+    return found;
+}
+
+static void chain(GPtrArray *sources)
+{
+    g_autoptr(GPtrArray) in_time = g_ptr_array_new(), tails = g_ptr_array_new();
+    g_autoptr(GHashTable) grown = g_hash_table_new(NULL, NULL);
+    g_ptr_array_extend(in_time, sources, NULL, NULL);
+    g_ptr_array_sort(in_time, by_start);
+    for (guint i = 0; i < in_time->len; i++) {
+        source *next = in_time->pdata[i], **tail = find_predecessor(tails, next->log);
+        next->first = tail ? (*tail)->first : next;
+        if (!tail) {
+            g_ptr_array_add(tails, next);
+        } else if (log_is_snapshot(next->log) ||
+                   (!next->log->workload && next->log->extent.start - (*tail)->log->extent.end <=
+                                                5 * next->log->period_s)) {
+            absorb((*tail)->log, next->log);
+            g_hash_table_add(grown, (*tail)->log);
+            g_ptr_array_remove(sources, next);
+        } else {
+            *tail = next;
+        }
+    }
+    for (guint i = 0; i < sources->len; i++)
+        if (g_hash_table_contains(grown, ((source *)sources->pdata[i])->log))
+            log_settle(((source *)sources->pdata[i])->log);
+}
+
+static char *stem_of(const char *path, bool folder)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, NULL),
+                    *parent = g_path_get_dirname(whole);
+    char *stem = g_path_get_basename(folder ? parent : whole), *dot = strrchr(stem, '.');
+    if (!folder && dot && dot > stem)
+        *dot = '\0';
+    return stem;
+}
+
+static bool clash(const source *a, const source *b)
+{
+    return a->first != b->first && sources_meet(a, b) && !a->log->jobs->len && !b->log->jobs->len &&
+           count_shared(a->log, b->log, false);
+}
+
+bool sources_link(GPtrArray *sources, GError **error)
+{
+    chain(sources);
+    source **all = (source **)sources->pdata;
+    g_autoptr(GHashTable) clashing = g_hash_table_new(NULL, NULL);
+    bool same_stems = false, same_hosts = false;
+    for (guint i = 0; i < sources->len; i++)
+        for (guint j = 0; j < i; j++)
+            if (clash(all[i], all[j])) {
+                g_hash_table_add(clashing, (gpointer)all[i]->first);
+                g_hash_table_add(clashing, (gpointer)all[j]->first);
+                g_autofree char *a = stem_of(all[i]->first->log->path, false),
+                                *b = stem_of(all[j]->first->log->path, false);
+                same_stems |= g_str_equal(a, b);
+                same_hosts |= g_strcmp0(all[i]->log->host, all[j]->log->host) == 0;
+            }
+    for (guint i = 0; i < sources->len; i++) {
+        if (!g_hash_table_contains(clashing, all[i]->first))
+            continue;
+        g_autofree char *stem = stem_of(all[i]->first->log->path, same_stems);
+        bool by_host = all[i]->log->host && !same_hosts;
+        qualify(all[i]->log, by_host ? all[i]->log->host : stem, by_host);
+        log_note(all[i]->log, "another log has the same series, so these are named after '%s'",
+                 by_host ? all[i]->log->host : stem);
+    }
+    for (guint i = 0; g_hash_table_size(clashing) && i < sources->len; i++)
+        for (guint j = 0; j < i; j++)
+            if (clash(all[i], all[j]))
+                return error_input(error,
+                                   "%s and %s have series of the same names; give each a prefix or "
+                                   "a host in a recipe",
+                                   all[j]->log->path, all[i]->log->path);
+    return true;
+}
