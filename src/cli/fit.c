@@ -47,6 +47,7 @@ static int run(const cli_command *self, char **argv, GError **error)
 {
     /* The options come first, since --help exits without ending MPI. */
     g_autoptr(job) whole = read_command_line(self, argv, error);
+    catch_signals();
     g_autoptr(GError) refusal = NULL;
     if (!comm_start(&refusal)) {
         g_clear_error(error);
@@ -55,11 +56,17 @@ static int run(const cli_command *self, char **argv, GError **error)
     }
     if (!comm_agree(error))
         return 0;
-    catch_signals();
     search_listener listener = {fit_print_note, fit_print_progress, &interrupted};
     g_autoptr(json_t) summary = NULL;
-    if (search_run(whole, &listener, &summary, error) && summary)
-        fit_present(summary, job_last(whole)->out, error);
+    bool finished = search_run(whole, &listener, &summary, error);
+    /* A search that stopped early shows its best model so far, and keeps its own exit status. */
+    g_autoptr(GError) failure = NULL;
+    if (summary && !fit_present(summary, job_last(whole)->out, &failure)) {
+        if (finished)
+            g_propagate_error(error, g_steal_pointer(&failure));
+        else
+            cli_note("%s", failure->message);
+    }
     return 0;
 }
 

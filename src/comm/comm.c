@@ -75,6 +75,12 @@ void comm_maximum(double *values, size_t count)
         MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
 }
 
+void comm_sum(uint64_t *values, size_t count)
+{
+    if (world.size > 1)
+        MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
+}
+
 void world_broadcast(void *data, size_t size, MPI_Comm among)
 {
     const size_t piece = 1 << 28;
@@ -94,6 +100,12 @@ static void broadcast_from(int rank, GByteArray *bytes)
 void comm_broadcast(GByteArray *bytes)
 {
     broadcast_from(0, bytes);
+}
+
+void comm_broadcast_value(void *value, size_t size)
+{
+    if (world.size > 1)
+        world_broadcast(value, size, MPI_COMM_WORLD);
 }
 
 bool comm_agree(GError **error)

@@ -21,9 +21,11 @@ bool comm_agree(GError **error);
 
 /* Collective. Each value becomes the largest among the ranks. */
 void comm_maximum(double *values, size_t count);
+void comm_sum(uint64_t *values, size_t count); /* Collective. Each becomes the ranks' sum. */
 
 /* Collective. Every rank's `bytes` become rank 0's. */
 void comm_broadcast(GByteArray *bytes);
+void comm_broadcast_value(void *value, size_t size); /* The same, where all know the size. */
 
 /* Collective. On rank 0, a GByteArray from each rank in order; elsewhere, an empty list. */
 GPtrArray *comm_gather(const GByteArray *bytes);

@@ -49,7 +49,6 @@ void archipelago_free(archipelago *self)
 {
     if (!self)
         return;
-    migration_settle(self);
     for (island *each = self->islands; each < self->islands + self->count; each++) {
         self->method->class->island_free(each->state);
         g_byte_array_unref(each->arrived);
@@ -65,10 +64,6 @@ void archipelago_free(archipelago *self)
 static bool evolve(const archipelago *self, island *subject, uint64_t end, const deadline *limit)
 {
     const evolver_class *class = self->method->class;
-    g_byte_array_set_size(subject->snapshot, 0);
-    if (deadline_passed(limit))
-        return false;
-    island_pack(self, subject, subject->snapshot);
     migration_take_in(self, subject);
     for (uint64_t generation = self->generations; generation < end; generation++) {
         if (deadline_passed(limit) || !class->step(subject->state, generation, limit))
@@ -78,55 +73,92 @@ static bool evolve(const archipelago *self, island *subject, uint64_t end, const
     return true;
 }
 
-static bool evolve_all(archipelago *self, uint64_t end, const deadline *limit)
+/* Returns the time that it took. */
+static double evolve_all(archipelago *self, uint64_t end, const deadline *limit)
 {
-    bool whole = true;
+    gint64 start_us = g_get_monotonic_time();
 #pragma omp parallel
 #pragma omp single
     for (size_t i = 0; i < self->count; i++) {
-#pragma omp task firstprivate(i) shared(whole)
+#pragma omp task firstprivate(i)
         if (!evolve(self, &self->islands[i], end, limit)) {
 #pragma omp atomic write
-            whole = false;
+            self->cut_short = true;
         }
     }
-    return whole;
+    return (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC;
 }
 
-archipelago_state archipelago_advance(archipelago *self, uint64_t generations,
-                                      const deadline *limit, bool flag)
+/* Returns the time spent computing. */
+static double run_leg(archipelago *self, uint64_t generations, const deadline *limit)
 {
     uint64_t stretch = self->plan.interval;
-    uint64_t end = MIN(generations, (self->generations / stretch + 1) * stretch);
-    gint64 start_us = g_get_monotonic_time();
-    bool whole = self->generations ? evolve_all(self, end, limit)
-                                   : evolve_all(self, end = 1, &(deadline){G_MAXINT64, NULL});
-    gint64 computed_us = g_get_monotonic_time();
-
-    enum { CUT_SHORT, OUT_OF_TIME, FLAGGED, NEGATED_ERROR, VALUES };
-    double agreed[VALUES] = {!whole, deadline_passed(limit), flag, -self->best_error};
-    for (size_t i = 0; i < self->count && whole; i++) {
-        island_status status = self->method->class->status(self->islands[i].state);
-        agreed[NEGATED_ERROR] = fmax(agreed[NEGATED_ERROR], -status.best_error);
-    }
-    comm_maximum(agreed, VALUES);
-    if (agreed[CUT_SHORT]) {
-        for (island *each = self->islands; each < self->islands + self->count; each++)
-            if (each->snapshot->len)
-                island_unpack(self, each, bytes_read(each->snapshot));
-    } else {
+    double computing_s = 0;
+    while (self->generations < generations) {
+        uint64_t end = MIN(generations, (self->generations / stretch + 1) * stretch);
+        if (!self->cut_short)
+            computing_s += evolve_all(self, end, limit);
         self->generations = end;
-        self->best_error = -agreed[NEGATED_ERROR];
         if (end % stretch == 0)
             migration_exchange(self);
     }
-    self->times.computing_s += (double)(computed_us - start_us) / G_USEC_PER_SEC;
-    self->times.waiting_s += (double)(g_get_monotonic_time() - computed_us) / G_USEC_PER_SEC;
-    return (archipelago_state){self->generations, self->best_error, agreed[OUT_OF_TIME] != 0,
-                               agreed[FLAGGED] != 0};
+    migration_settle(self);
+    return computing_s;
 }
 
-archipelago_times archipelago_timing(const archipelago *self)
+static void take_snapshots(archipelago *self)
 {
-    return self->times;
+    for (island *each = self->islands; each < self->islands + self->count; each++)
+        island_pack(self, each, g_byte_array_set_size(each->snapshot, 0));
+}
+
+static void return_to_snapshots(archipelago *self, uint64_t generations)
+{
+    for (island *each = self->islands; each < self->islands + self->count; each++)
+        if (generations)
+            island_unpack(self, each, bytes_read(each->snapshot));
+        else
+            island_reset(self, each);
+    self->generations = generations;
+    self->cut_short = false;
+}
+
+static const island_status *latest_status(const island *source)
+{
+    static const island_status unborn = {.best_error = INFINITY};
+    const history *past = &source->history;
+    return past->count ? &past->entries[past->count - 1].status : &unborn;
+}
+
+archipelago_state archipelago_advance(archipelago *self, uint64_t generations,
+                                      const deadline *limit)
+{
+    uint64_t start = self->generations;
+    if (start)
+        take_snapshots(self);
+    double computing_s = run_leg(self, generations, limit);
+
+    enum { CUT_SHORT, INTERRUPTED, BUSIEST, NEGATED_ERROR, MAXIMA };
+    double most[MAXIMA] = {self->cut_short, limit->interrupt && *limit->interrupt, computing_s,
+                           -INFINITY};
+    for (const island *each = self->islands; each < self->islands + self->count; each++)
+        most[NEGATED_ERROR] = fmax(most[NEGATED_ERROR], -latest_status(each)->best_error);
+    comm_maximum(most, MAXIMA);
+    if (most[CUT_SHORT])
+        return_to_snapshots(self, start);
+    else
+        self->best_error = fmin(self->best_error, -most[NEGATED_ERROR]);
+
+    enum { COMPUTING_US, EVALUATIONS, SUMS };
+    uint64_t sums[SUMS] = {(uint64_t)(computing_s * G_USEC_PER_SEC)};
+    for (const island *each = self->islands; each < self->islands + self->count; each++)
+        sums[EVALUATIONS] += latest_status(each)->evaluations;
+    comm_sum(sums, SUMS);
+    return (archipelago_state){.generations = self->generations,
+                               .evaluations = sums[EVALUATIONS],
+                               .best_error = self->best_error,
+                               .interrupted = most[INTERRUPTED] != 0,
+                               .computing_s =
+                                   (double)sums[COMPUTING_US] / G_USEC_PER_SEC / comm_size(),
+                               .busiest_s = most[BUSIEST]};
 }

@@ -17,25 +17,19 @@ archipelago *archipelago_new(evolver *method, migration plan);
 void archipelago_free(archipelago *self); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(archipelago, archipelago_free)
 
-/* What all ranks know after each stretch. */
+/* What all ranks know after each leg. */
 typedef struct {
-    uint64_t generations; /* Whole ones, on every island. */
+    uint64_t generations, evaluations; /* Whole generations, on every island. */
     double best_error;
-    bool out_of_time; /* On any rank. */
-    bool flagged;     /* Any rank passed `flag`. */
+    bool interrupted;              /* On any rank. */
+    double computing_s, busiest_s; /* In this leg: the mean of the ranks, and the most. */
 } archipelago_state;
 
-/* Evolves up to the next exchange, or until `generations` are done. A stretch that the deadline
- * cuts short on any rank is undone on all, except the first generation, which always ends. */
+/* Evolves until `generations` are done. On the way a rank waits only for its own migrants, and all
+ * meet once, at the end. Where legs begin and end has no effect on the islands. A leg that the
+ * deadline cuts short on any rank is undone on all. */
 archipelago_state archipelago_advance(archipelago *self, uint64_t generations,
-                                      const deadline *limit, bool flag);
-
-/* Where this rank's time went. */
-typedef struct {
-    double computing_s, waiting_s;
-} archipelago_times;
-
-archipelago_times archipelago_timing(const archipelago *self);
+                                      const deadline *limit);
 
 typedef enum { GATHER_STATE, GATHER_FINALISTS, GATHER_HISTORY } gathered;
 

@@ -11,7 +11,7 @@ typedef struct {
     /* Each is a series of the sender's number and its message, in the order of the routes. */
     GByteArray *arrived;  /* To be taken in before the next generation. */
     GByteArray *received; /* Sent at the last exchange, and due at the next. */
-    GByteArray *snapshot; /* Of all the above, from before the current stretch. */
+    GByteArray *snapshot; /* Of all the above, from before the current leg. */
 } island;
 
 struct archipelago {
@@ -22,14 +22,14 @@ struct archipelago {
     size_t count;
     uint32_t *peers; /* Room for the routes of one island. */
     uint64_t generations;
-    uint64_t exchange; /* The number of the last one. */
-    bool in_flight;    /* Its messages have not been received yet. */
+    bool in_flight; /* The messages of the last exchange have not been received yet. */
+    bool cut_short; /* This leg will be undone. */
     double best_error;
-    archipelago_times times;
 };
 
 void island_pack(const archipelago *self, const island *source, GByteArray *out);
 bool island_unpack(const archipelago *self, island *target, bytes_reader in);
+void island_reset(const archipelago *self, island *target); /* As before generation 0. */
 
 /* Called when `generations` has reached a multiple of the interval. */
 void migration_exchange(archipelago *self);

@@ -12,24 +12,30 @@ void island_pack(const archipelago *self, const island *source, GByteArray *out)
 static void take_mail(GByteArray *mail, bytes_reader *in)
 {
     bytes_reader block = bytes_take_block(in);
-    bytes_put(g_byte_array_set_size(mail, 0), block.next, block.left);
+    bytes_put(mail, block.next, block.left);
+}
+
+void island_reset(const archipelago *self, island *target)
+{
+    target->history.count = target->history.thinning = 0;
+    g_byte_array_set_size(target->arrived, 0);
+    g_byte_array_set_size(target->received, 0);
+    self->method->class->island_free(target->state);
+    target->state = self->method->class->island_new(self->method, target->number);
 }
 
 bool island_unpack(const archipelago *self, island *target, bytes_reader in)
 {
-    const evolver_class *class = self->method->class;
+    island_reset(self, target);
     history_unpack(&target->history, &in);
     take_mail(target->arrived, &in);
     take_mail(target->received, &in);
-    class->island_free(target->state);
-    target->state = class->island_new(self->method, target->number);
-    class->unpack(target->state, &in);
+    self->method->class->unpack(target->state, &in);
     return !in.failed && in.left == 0;
 }
 
 GPtrArray *archipelago_gather(archipelago *self, gathered what)
 {
-    migration_settle(self);
     g_autoptr(GByteArray) own = g_byte_array_new(), part = g_byte_array_new();
     for (const island *each = self->islands; each < self->islands + self->count; each++) {
         g_byte_array_set_size(part, 0);

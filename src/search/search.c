@@ -1,9 +1,9 @@
+#include "search/allocation.h"
+#include "search/identity.h"
 #include "search/method.h"
 #include "search/stage.h"
 
-static void note(const search *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-static void note(const search *self, const char *format, ...)
+void search_note(const search *self, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -43,7 +43,7 @@ static GHashTable *copy_names(GHashTable *names)
 
 /* Finds every fault now, not hours into the job. It goes from the last stage to the first, since
  * what a stage holds out must also be unseen by the models that it builds on. */
-static bool check_stages(search *self, GError **error)
+static bool check_stages(search *self, json_t *identity, GError **error)
 {
     g_autoptr(GHashTable) held_out = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t s = self->whole->count; s-- > 0;) {
@@ -52,6 +52,10 @@ static bool check_stages(search *self, GError **error)
         g_autoptr(problem) task = problem_new(&from, error);
         if (!task || !method_check(&self->whole->stages[s], &task->training, error))
             return false;
+        json_t *own = identity_of_stage(&self->whole->stages[s], &task->training, error);
+        if (!own)
+            return false;
+        json_array_insert_new(identity, 0, own);
         for (size_t i = 0; i < task->training.input_count; i++) {
             const model_input *input = &task->training.inputs[i];
             const char *column = input->column ? input->column : input->about.name;
@@ -66,68 +70,86 @@ static bool check_stages(search *self, GError **error)
     return true;
 }
 
-/* Ranks may run on different processors, and all must compute alike. */
+/* Ranks may run on different processors, and all must compute alike, as they did before. */
 static bool choose_kernel(search *self, GError **error)
 {
+    const char *wanted = job_last(self->whole)->kernel;
+    const char *before =
+        self->saved ? json_string_value(json_object_get(self->saved->layout, "kernel")) : NULL;
     size_t level = 0;
-    kernel_find(job_last(self->whole)->kernel, &level, error);
+    if (wanted || !before || !kernel_find(before, &level, NULL))
+        kernel_find(wanted, &level, error);
     double negated = -(double)level;
     comm_maximum(&negated, 1);
+    if (!comm_agree(error))
+        return false;
     self->kernel = kernel_at((size_t)-negated);
-    return comm_agree(error);
+    if (before && !g_str_equal(before, self->kernel->name))
+        search_note(self,
+                    "Warning: the search cannot keep its %s kernel, and goes on with %s. Its "
+                    "model may differ from an unbroken run's.",
+                    before, self->kernel->name);
+    return true;
+}
+
+static uint32_t count_islands(const search *self)
+{
+    const json_t *before = self->saved ? json_object_get(self->saved->layout, "islands") : NULL;
+    uint32_t count = (uint32_t)job_last(self->whole)->islands;
+    if (before)
+        count = (uint32_t)json_integer_value(before);
+    else if (!count)
+        for (size_t s = 0; s < self->whole->count; s++)
+            count = MAX(count, method_default_islands(&self->whole->stages[s]));
+    comm_broadcast_value(&count, sizeof count);
+    return count;
+}
+
+/* Leaves a tenth of the time that the job has left, and at most two minutes, for saving. */
+static void learn_allocation(search *self)
+{
+    double left_s = allocation_left_s();
+    if (isnan(left_s))
+        search_note(self, "Warning: squeue does not say when this job ends. Submit it with "
+                          "--signal=USR1@120, so that it stops in time.");
+    self->allocation_end_s = fmin(search_monotonic_s() + left_s - fmin(left_s / 10, 120), INFINITY);
 }
 
 static json_t *announce_layout(const search *self)
 {
     comm_layout layout = comm_set_threads((int)job_last(self->whole)->threads);
-    note(self, "%d rank%s x %d thread%s, %u island%s, %s kernel", comm_size(),
-         comm_size() == 1 ? "" : "s", layout.threads, layout.threads == 1 ? "" : "s", self->islands,
-         self->islands == 1 ? "" : "s", self->kernel->name);
+    search_note(self, "%d rank%s x %d thread%s, %u island%s, %s kernel", comm_size(),
+                comm_size() == 1 ? "" : "s", layout.threads, layout.threads == 1 ? "" : "s",
+                self->islands, self->islands == 1 ? "" : "s", self->kernel->name);
     if (layout.cores == 1 && (layout.threads > 1 || layout.node_ranks < layout.node_cores))
-        note(self, "Each rank is bound to one core. For more threads, use mpirun --bind-to none or "
-                   "--map-by slot:PE=N, or srun -c N.");
+        search_note(
+            self, "Each rank is bound to one core. For more threads, use mpirun --bind-to none or "
+                  "--map-by slot:PE=N, or srun -c N.");
     if ((uint32_t)comm_size() > self->islands)
-        note(self, "%u ranks have no island and will idle; raise --islands.",
-             (uint32_t)comm_size() - self->islands);
+        search_note(self, "%u ranks have no island and will idle; raise --islands.",
+                    (uint32_t)comm_size() - self->islands);
     return json_pack("{s:i, s:i, s:i, s:i, s:s}", "ranks", comm_size(), "threads", layout.threads,
                      "nodes", comm_nodes(), "islands", (int)self->islands, "kernel",
                      self->kernel->name);
 }
 
-static json_t *finish(const search *self, json_t *layout, double loading_s, GError **error)
+static bool run(search *self, GError **error)
 {
-    g_autoptr(model) final = model_chain((const model **)self->models->pdata, self->models->len);
-    g_autoptr(json_t) summary = records_summary(&self->records, final);
-    g_autofree char *mpi = comm_library();
-    json_object_update_new(summary, json_pack("{s:O, s:{s:f, s:f, s:f, s:f}, s:{s:s, s:s}}",
-                                              "layout", layout, "timings", "loading_s", loading_s,
-                                              "computing_s", self->computing_s, "waiting_s",
-                                              self->waiting_s, "choosing_s", self->choosing_s,
-                                              "versions", "evowatt", EVOWATT_VERSION, "mpi", mpi));
-    return records_write(&self->records, job_last(self->whole)->out, final, summary, error)
-               ? g_steal_pointer(&summary)
-               : NULL;
-}
-
-static bool run(search *self, json_t **summary, GError **error)
-{
-    const settings *last = job_last(self->whole);
-    gint64 launch_us = g_get_monotonic_time();
     g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
-    if (comm_rank() == 0 && read_tables(self, owned, error) && check_stages(self, error))
-        records_claim(last->out, last->overwrite, error);
+    g_autoptr(json_t) identity = json_array();
+    if (comm_rank() == 0 && read_tables(self, owned, error) &&
+        check_stages(self, identity, error) && search_claim(self, identity, error))
+        learn_allocation(self);
     if (!comm_agree(error) || !choose_kernel(self, error))
         return false;
-    self->islands = (uint32_t)last->islands;
-    for (size_t s = 0; s < self->whole->count && !last->islands; s++)
-        self->islands = MAX(self->islands, method_default_islands(&self->whole->stages[s]));
-    g_autoptr(json_t) layout = announce_layout(self);
+    self->islands = count_islands(self);
+    self->layout = announce_layout(self);
+    if (self->saved && !self->saved->layout)
+        self->saved->layout = json_incref(self->layout);
     for (size_t s = 0; s < self->whole->count; s++)
         if (!stage_run(self, s, error))
             return false;
-    if (comm_rank() == 0)
-        *summary = finish(self, layout, (double)(self->start_us - launch_us) / 1e6, error);
-    return comm_agree(error);
+    return true;
 }
 
 bool search_run(const job *whole, const search_listener *listener, json_t **summary, GError **error)
@@ -137,11 +159,19 @@ bool search_run(const job *whole, const search_listener *listener, json_t **summ
                    .tables = g_ptr_array_new(),
                    .held_out = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref),
                    .models = g_ptr_array_new_with_free_func((GDestroyNotify)model_free),
-                   .records = records_new()};
-    bool done = run(&self, summary, error);
+                   .records = records_new(),
+                   .launch_s = search_monotonic_s(),
+                   .status = json_object()};
+    bool done = run(&self, error);
+    search_report_end(&self, *error);
+    *summary = self.summary;
     g_ptr_array_unref(self.tables);
     g_ptr_array_unref(self.held_out);
     g_ptr_array_unref(self.models);
     records_clear(&self.records);
+    checkpoint_free(self.saved);
+    json_decref(self.layout);
+    json_decref(self.status);
+    lock_free(self.lock);
     return done;
 }

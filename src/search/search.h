@@ -19,8 +19,9 @@ typedef struct {
     const volatile sig_atomic_t *interrupt;
 } search_listener;
 
-/* Collective, and errors are agreed. Writes the job's folder, and on rank 0 sets `summary` to
- * what summary.json holds. */
+/* Collective, and errors are agreed. Goes on from the checkpoint in the job's folder, if there is
+ * one, writes that folder, and on rank 0 sets `summary` to what summary.json holds. After a stop
+ * with ERROR_STOPPED_EARLY in the last stage, that is of the best model so far. */
 bool search_run(const job *whole, const search_listener *listener, json_t **summary,
                 GError **error);
 

@@ -1,49 +1,219 @@
+/* A stage from its checkpoint, or from nothing, to its end or to a stop. */
 #include "search/stage.h"
 
-#include "island/archipelago.h"
+#include "search/allocation.h"
 #include "search/method.h"
 
 #include <inttypes.h>
 
-static double seconds_since(gint64 then_us)
+/* The best model so far is left out of a checkpoint where choosing it would take a larger share of
+ * the time than this. */
+static const double preview_share = 0.05;
+
+static double read_clock(search *self)
 {
-    return (double)(g_get_monotonic_time() - then_us) / G_USEC_PER_SEC;
+    return self->saved->times.elapsed_s = search_monotonic_s() - self->origin_s;
 }
 
-/* The stages share the time equally, and one that ends early leaves the rest to the next. */
-static deadline stage_deadline(const search *self, size_t number)
+/* The clock starts in the latest stage of the checkpoint, when that has been restored. */
+static void start_clock(search *self)
 {
-    double time_s =
-        self->whole->stages[number].time_s * (double)(number + 1) / (double)self->whole->count;
-    return (deadline){isnan(time_s) ? G_MAXINT64 : self->start_us + (gint64)(time_s * 1e6),
-                      self->listener->interrupt};
+    double now_s = search_monotonic_s();
+    self->loading_s = now_s - self->launch_s - self->choosing_s;
+    self->origin_s = now_s - self->saved->times.elapsed_s;
+    /* An early first one puts a model on disk, and shows at once if it cannot be written. */
+    bool is_first = self->saved->starts == 0;
+    self->checkpoint_due_s =
+        now_s + job_last(self->whole)->checkpoint_every_s / (is_first ? 10 : 1);
 }
 
-/* Returns the number of whole generations. */
-static uint64_t evolve(const search *self, size_t number, archipelago *islands)
+static pace_order plan(search *self, running_stage *stage)
 {
-    const settings *stage = &self->whole->stages[number];
-    uint64_t generations = stage->generations ? stage->generations : UINT64_MAX;
-    deadline limit = stage_deadline(self, number);
-    gint64 start_us = g_get_monotonic_time(), improved_us = start_us;
-    double record = INFINITY;
-    for (;;) {
-        bool stalled = comm_rank() == 0 && seconds_since(improved_us) > stage->patience_s;
-        archipelago_state now = archipelago_advance(islands, generations, &limit, stalled);
-        bool improved = now.best_error < 0.999 * record;
-        if (improved) {
-            record = now.best_error;
-            improved_us = g_get_monotonic_time();
-        }
-        double done = fmax((double)now.generations / (double)generations,
-                           1e6 * seconds_since(start_us) / (double)(limit.end_us - start_us));
-        bool over = now.out_of_time || now.generations >= generations || (now.flagged && !improved);
-        if (comm_rank() == 0)
-            self->listener->progress(&(search_progress){stage->target, CLAMP(done, 0, 1),
-                                                        now.generations, now.best_error, over});
-        if (over)
-            return now.generations;
+    const settings *wanted = &self->whole->stages[stage->number];
+    checkpoint *saved = self->saved;
+    if (stage->number + 1 < saved->stages->len)
+        return (pace_order){.action = PACE_FINISH};
+    if (!self->origin_s)
+        start_clock(self);
+    double now_s = read_clock(self);
+    if (!stage->now.generations || stage->now.best_error < 0.999 * saved->record) {
+        saved->record = stage->now.best_error;
+        saved->record_at_s = now_s;
     }
+    /* The stages share the time equally, and one that ends early leaves the rest to the next. */
+    double share = (double)(stage->number + 1) / (double)self->whole->count;
+    pace *rules = &stage->pace;
+    rules->most_generations = wanted->generations ? wanted->generations : UINT64_MAX;
+    rules->budget_s = fmin(wanted->time_s * share, INFINITY);
+    rules->stalled_s = fmin(saved->record_at_s + wanted->patience_s, INFINITY);
+    rules->allocation_s = self->allocation_end_s - self->origin_s - 2 * self->saving_s;
+    rules->checkpoint_s = self->checkpoint_due_s - self->origin_s;
+    rules->ranks = comm_size();
+    pace_order order = pace_next(rules, now_s, stage->now.generations, stage->now.interrupted);
+    stage_report(self, stage, order.action != PACE_EVOLVE && order.action != PACE_SAVE);
+    return order;
+}
+
+/* The summary's layout is that of the last process that searched. */
+static void note_progress(search *self)
+{
+    if (self->progressed)
+        return;
+    self->progressed = true;
+    self->saved->starts++;
+    json_decref(self->saved->layout);
+    self->saved->layout = json_incref(self->layout);
+    g_free(self->saved->slurm_job);
+    self->saved->slurm_job = g_strdup(allocation_job());
+}
+
+static void evolve(search *self, running_stage *stage, pace_order order)
+{
+    double start_s = search_monotonic_s();
+    uint64_t before = stage->now.generations;
+    deadline limit = {isfinite(order.cut_s) ? (gint64)ceil((start_s + order.cut_s) * 1e6)
+                                            : G_MAXINT64,
+                      self->listener->interrupt};
+    stage->now = archipelago_advance(stage->islands, order.until, &limit);
+    if (comm_rank() != 0)
+        return;
+    double leg_s = search_monotonic_s() - start_s;
+    search_times *times = &self->saved->times;
+    times->computing_s += stage->now.computing_s;
+    times->busiest_s += stage->now.busiest_s;
+    times->waiting_s += fmax(0, leg_s - stage->now.computing_s);
+    if (stage->now.generations > before) {
+        stage->pace.leg_generations = stage->now.generations - before;
+        stage->pace.leg_s = leg_s;
+        note_progress(self);
+    }
+}
+
+/* Collective: rank 0's answer. The others also wait here, so that its work is not taken for their
+ * waiting in the next leg. */
+static bool rank_0_says(bool answer)
+{
+    comm_broadcast_value(&answer, sizeof answer);
+    return answer;
+}
+
+static void preview(search *self, const running_stage *stage)
+{
+    double start_s = search_monotonic_s();
+    g_autoptr(GError) cause = NULL;
+    if (!stage_preview(self, stage, &cause))
+        search_note(self, "Warning: the best model so far was not written: %s.", cause->message);
+    self->preview_due_s = start_s + (search_monotonic_s() - start_s) / preview_share;
+}
+
+static void save_on_the_way(search *self, running_stage *stage, bool with_model)
+{
+    if (!rank_0_says(stage->now.generations > stage->saved_generations)) {
+        self->checkpoint_due_s = search_monotonic_s() + job_last(self->whole)->checkpoint_every_s;
+        return;
+    }
+    double start_s = search_monotonic_s();
+    g_autoptr(GError) cause = NULL;
+    bool saved = stage_save(self, stage, &cause);
+    if (!saved)
+        search_note(self, "Warning: no checkpoint was written, and any earlier one is kept: %s.",
+                    cause->message);
+    if (rank_0_says(with_model && saved && search_monotonic_s() >= self->preview_due_s))
+        preview(self, stage);
+    if (comm_rank() != 0)
+        return;
+    self->saving_s = search_monotonic_s() - start_s;
+    self->saved->times.io_s += self->saving_s;
+    read_clock(self);
+    self->checkpoint_due_s = start_s + self->saving_s + job_last(self->whole)->checkpoint_every_s;
+}
+
+/* Sets `error` on rank 0. The checkpoint comes first, since a kill may follow soon. */
+static void stop_early(search *self, running_stage *stage, pace_action reason, GError **error)
+{
+    const char *why = reason == PACE_INTERRUPTED ? "on a signal" : "before the allocation ends";
+    uint64_t generations = stage->now.generations;
+    bool has_news = !generations || generations > stage->saved_generations;
+    if (rank_0_says(has_news) && !stage_save(self, stage, error))
+        g_prefix_error(error, "stopped %s without a new checkpoint: ", why);
+    if (generations)
+        preview(self, stage);
+    if (comm_rank() != 0 || *error)
+        return;
+    /* A script that requeues on ERROR_STOPPED_EARLY would do so for ever. */
+    if (reason == PACE_ALLOCATION_ENDS && !self->progressed)
+        (void)error_failed(error, "the allocation has no time left for a generation; ask Slurm "
+                                  "for a longer --time");
+    else
+        g_set_error(error, EVOWATT_ERROR, ERROR_STOPPED_EARLY,
+                    "stopped %s, with generation %" PRIu64 " of '%s' saved; to go on, run the same "
+                    "command again%s",
+                    why, generations, self->whole->stages[stage->number].target,
+                    job_last(self->whole)->overwrite ? " without --overwrite" : "");
+}
+
+static bool run_to_end(search *self, running_stage *stage, GError **error)
+{
+    for (;;) {
+        pace_order order = comm_rank() == 0 ? plan(self, stage) : (pace_order){0};
+        comm_broadcast_value(&order, sizeof order);
+        switch (order.action) {
+        case PACE_EVOLVE:
+            evolve(self, stage, order);
+            break;
+        case PACE_SAVE:
+            save_on_the_way(self, stage, true);
+            break;
+        case PACE_FINISH:
+            save_on_the_way(self, stage, false);
+            stage_publish(self, stage, error);
+            return comm_agree(error);
+        default:
+            stop_early(self, stage, order.action, error);
+            return comm_agree(error);
+        }
+    }
+}
+
+/* On rank 0. What the checkpoint holds of the stage, if that has seen the same `data`. */
+static const saved_stage *find_saved(search *self, size_t number, const dataset *data,
+                                     GError **error)
+{
+    saved_stage *entry = checkpoint_stage(self->saved, number);
+    uint64_t hash = dataset_hash(data);
+    if (entry->generations && entry->data_hash != hash) {
+        error_set_at(error, job_last(self->whole)->out, 0,
+                     "stage %zu's data come out differently here than where its checkpoint was "
+                     "written; go on with the same evowatt on the same kind of processor",
+                     number + 1);
+        return NULL;
+    }
+    entry->data_hash = hash;
+    if (entry->generations && number + 1 == self->saved->stages->len)
+        search_note(self, "Resuming '%s' at generation %" PRIu64 ", after %.1f s of search.",
+                    self->whole->stages[number].target, entry->generations,
+                    self->saved->times.elapsed_s);
+    return entry;
+}
+
+static bool restore(search *self, running_stage *stage, GError **error)
+{
+    const saved_stage *entry =
+        comm_rank() == 0 ? find_saved(self, stage->number, stage->evolver->context.data, error)
+                         : NULL;
+    if (!comm_agree(error))
+        return false;
+    uint64_t generations = entry ? entry->generations : 0;
+    comm_broadcast_value(&generations, sizeof generations);
+    if (generations &&
+        !archipelago_restore(stage->islands, entry ? entry->states : NULL, generations, error)) {
+        g_prefix_error(error, "%s: cannot use the checkpoint: ", job_last(self->whole)->out);
+        return false;
+    }
+    stage->saved_generations = generations;
+    stage->now = archipelago_advance(stage->islands, generations,
+                                     &(deadline){G_MAXINT64, self->listener->interrupt});
+    return true;
 }
 
 static problem *pose(const search *self, size_t number, GError **error)
@@ -58,35 +228,20 @@ static problem *pose(const search *self, size_t number, GError **error)
 
 bool stage_run(search *self, size_t number, GError **error)
 {
-    const settings *stage = &self->whole->stages[number];
+    const settings *wanted = &self->whole->stages[number];
     g_autoptr(problem) task = comm_rank() == 0 ? pose(self, number, error) : NULL;
     if (!comm_agree(error))
         return false;
     evolver_context context = {.kernel = self->kernel,
-                               .seed = stage->seed,
+                               .seed = wanted->seed,
                                .stage = (uint32_t)number,
                                .island_count = self->islands};
-    g_autoptr(method) way = method_new(stage, task ? &task->training : NULL, context, error);
+    g_autoptr(method) way = method_new(wanted, task ? &task->training : NULL, context, error);
     if (!way)
         return false;
     g_autoptr(archipelago) islands =
-        archipelago_new(way->evolver, (migration){stage->topology, stage->migration_interval});
-    if (number == 0)
-        self->start_us = g_get_monotonic_time();
-    uint64_t generations = evolve(self, number, islands);
-    self->computing_s += archipelago_timing(islands).computing_s;
-    self->waiting_s += archipelago_timing(islands).waiting_s;
-
-    gint64 stopped_us = g_get_monotonic_time();
-    g_autoptr(GPtrArray) finalists = archipelago_gather(islands, GATHER_FINALISTS);
-    g_autoptr(GPtrArray) histories = archipelago_gather(islands, GATHER_HISTORY);
-    json_t *record =
-        task ? stage_conclude(self, number, task, way->evolver, finalists, histories, error) : NULL;
-    if (record) {
-        json_object_set_new(record, "generations", json_integer((json_int_t)generations));
-        json_object_set_new(record, "data_hash",
-                            json_sprintf("%016" PRIx64, dataset_hash(way->data)));
-    }
-    self->choosing_s += seconds_since(stopped_us);
-    return comm_agree(error);
+        archipelago_new(way->evolver, (migration){wanted->topology, wanted->migration_interval});
+    running_stage stage = {
+        .number = number, .task = task, .evolver = way->evolver, .islands = islands};
+    return restore(self, &stage, error) && run_to_end(self, &stage, error);
 }

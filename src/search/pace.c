@@ -1,0 +1,35 @@
+#include "search/pace.h"
+
+#include <glib.h>
+#include <math.h>
+
+/* At a leg's end all ranks wait for the slowest, which costs less of a long leg, and more with more
+ * ranks. A signal undoes the leg under way. */
+static const double leg_s_per_rank = 0.25, longest_leg_s = 20;
+enum { LEG_GROWTH = 4 };
+
+pace_order pace_next(const pace *self, double now_s, uint64_t generations, bool interrupted)
+{
+    /* A stage needs one generation to have a model, whatever its budget. */
+    double budget_s = generations ? self->budget_s : INFINITY;
+    double stalled_s = generations ? self->stalled_s : INFINITY;
+    double generation_s = self->leg_generations ? self->leg_s / (double)self->leg_generations : 0;
+    if (generations >= self->most_generations || now_s >= fmin(budget_s, stalled_s))
+        return (pace_order){.action = PACE_FINISH};
+    if (interrupted)
+        return (pace_order){.action = PACE_INTERRUPTED};
+    /* Not every method can give up in the middle of a generation. */
+    if (now_s + 1.5 * generation_s >= self->allocation_s)
+        return (pace_order){.action = PACE_ALLOCATION_ENDS};
+    if (now_s >= self->checkpoint_s && generations)
+        return (pace_order){.action = PACE_SAVE};
+
+    /* Legs shorten towards a cut, so that it undoes little. */
+    double cut_s = fmin(budget_s, self->allocation_s) - now_s;
+    double length_s = fmin(fmin(leg_s_per_rank * self->ranks, longest_leg_s), cut_s / 2);
+    length_s = fmin(length_s, fmin(self->checkpoint_s, stalled_s) - now_s);
+    double fitting =
+        fmin(ceil(length_s / generation_s), LEG_GROWTH * (double)self->leg_generations);
+    uint64_t count = (uint64_t)fmax(1, fitting);
+    return (pace_order){PACE_EVOLVE, MIN(generations + count, self->most_generations), cut_s};
+}

@@ -1,0 +1,39 @@
+/* When to meet, to save and to stop: all that the clock decides, and rank 0 decides it for all.
+ * Times are on the search's clock, which runs on through restarts. */
+#ifndef SEARCH_PACE_H
+#define SEARCH_PACE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    /* The stage ends with the first of these. One that is not set is UINT64_MAX or infinite. */
+    uint64_t most_generations;
+    double budget_s, stalled_s;
+
+    double allocation_s; /* By when to stop, to be saved before the job is killed. */
+    double checkpoint_s; /* When the next is due. */
+    int ranks;
+
+    /* Of the last whole leg in this process, or 0. */
+    uint64_t leg_generations;
+    double leg_s;
+} pace;
+
+typedef enum {
+    PACE_EVOLVE,
+    PACE_SAVE,
+    PACE_FINISH,
+    PACE_INTERRUPTED,
+    PACE_ALLOCATION_ENDS
+} pace_action;
+
+typedef struct {
+    pace_action action;
+    uint64_t until; /* For PACE_EVOLVE: the generations at the leg's end, */
+    double cut_s;   /* and after how long to give the leg up. */
+} pace_order;
+
+pace_order pace_next(const pace *self, double now_s, uint64_t generations, bool interrupted);
+
+#endif
