@@ -101,6 +101,20 @@ size_t model_nodes(const model *self)
     return nodes;
 }
 
+expr model_flatten(const model *self)
+{
+    size_t count = self->input_count + self->step_count;
+    g_autofree expr *variables = g_new0(expr, count);
+    for (size_t i = 0; i < self->input_count; i++)
+        expr_push_variable(&variables[i], i);
+    for (size_t s = 0; s < self->step_count; s++)
+        expr_push_substituted(&variables[self->input_count + s], &self->steps[s].formula,
+                              variables);
+    for (size_t v = 0; v + 1 < count; v++)
+        expr_clear(&variables[v]);
+    return variables[count - 1];
+}
+
 double model_predict(const model *self, double *variables)
 {
     double value = NAN;

@@ -53,12 +53,19 @@ void model_input_clear(model_input *self);
  * last one needs. An input named like an earlier model's target is that model's prediction. */
 model *model_chain(const model *const *models, size_t count);
 
+/* The same model, for typesetting: a long sum inside a function becomes a step of its own, which
+ * can be broken into lines. The last step has the target's name. */
+model *model_outline(const model *self);
+
 /* The name of each variable. The caller frees the array, not the names. */
 const char **model_names(const model *self);
 
 /* The model as text: one expression, after "name = expression; " for each earlier step. */
 char *model_formula(const model *self);
 size_t model_nodes(const model *self);
+
+/* The prediction as one expression of the inputs. The caller clears it. */
+expr model_flatten(const model *self);
 
 /* `variables` holds the inputs, and has room for the steps, which this fills in. */
 double model_predict(const model *self, double *variables);
