@@ -15,6 +15,8 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Once installed, it still finds libraries from modules, Spack or conda.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 # A result must not depend on where the compiler chooses to fuse a multiply and an add.
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wstrict-prototypes)
@@ -40,7 +42,8 @@ foreach(folder base expr model comm table telemetry grammar kernel fit island ge
   endif()
 endforeach()
 
-install(DIRECTORY grammars jobs inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/evowatt)
+add_subdirectory(examples)
+include(cmake/install.cmake)
 
 if(EVOWATT_TESTS)
   enable_testing()

@@ -1,6 +1,8 @@
-#include "cli/cli.h"
+#include "cli/commands.h"
 
+#include "base/threads.h"
 #include "comm/comm.h"
+#include "kernel/kernel.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -10,7 +12,7 @@
 #include "commands.inc"
 #undef COMMAND
 
-static const cli_command *const commands[] = {
+const cli_command *const cli_commands[] = {
 #define COMMAND(name) &cli_##name,
 #include "commands.inc"
 #undef COMMAND
@@ -21,9 +23,16 @@ static void print_usage(FILE *out)
     fputs("Usage: evowatt COMMAND [OPTION...]\n\n"
           "Turns monitoring logs into a small, readable power or energy model.\n\n",
           out);
-    for (const cli_command *const *command = commands; *command; command++)
+    for (const cli_command *const *command = cli_commands; *command; command++)
         fprintf(out, "  %-9s %s\n", (*command)->name, (*command)->summary);
     fputs("\n'evowatt COMMAND --help' lists a command's options.\n", out);
+}
+
+static void print_version(void)
+{
+    g_autofree char *mpi = comm_library();
+    printf("evowatt %s\nMPI: %s\nOpenMP: %s\nInstruction set: %s\n", EVOWATT_VERSION, mpi,
+           THREADS_OR("yes", "no"), kernel_at(kernel_count() - 1)->name);
 }
 
 static int dispatch(char **argv, GError **error)
@@ -37,15 +46,15 @@ static int dispatch(char **argv, GError **error)
         return 0;
     }
     if (g_str_equal(argv[0], "--version")) {
-        puts("evowatt " EVOWATT_VERSION);
+        print_version();
         return 0;
     }
-    const char *names[G_N_ELEMENTS(commands)];
+    const char *names[G_N_ELEMENTS(cli_commands)];
     size_t count = 0;
-    for (; commands[count]; count++) {
-        if (g_str_equal(argv[0], commands[count]->name))
-            return commands[count]->run(commands[count], argv, error);
-        names[count] = commands[count]->name;
+    for (; cli_commands[count]; count++) {
+        if (g_str_equal(argv[0], cli_commands[count]->name))
+            return cli_commands[count]->run(cli_commands[count], argv, error);
+        names[count] = cli_commands[count]->name;
     }
     g_autofree char *hint = error_suggestion(argv[0], names, count);
     return error_input(error, "unknown command '%s'%s", argv[0], hint);
