@@ -36,17 +36,6 @@ void fit_print_progress(const search_progress *now)
     fprintf(stderr, "\r[%-*s] %s\033[K%s", BAR_WIDTH, bar, state, now->is_final ? "\n" : "");
 }
 
-static const char *text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-static double number_at(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : INFINITY;
-}
-
 /* A long sum gets a line for each term. */
 static void print_formula(const char *target, const char *formula)
 {
@@ -79,8 +68,9 @@ static void print_formula(const char *target, const char *formula)
 static void print_errors(const char *label, const json_t *errors, const char *unit)
 {
     printf("%-9s RMSE %.4g%s, MAE %.4g%s, MAPE %.2f%%, R2 %.4f on %.0f rows", label,
-           number_at(errors, "rmse"), unit, number_at(errors, "mae"), unit,
-           number_at(errors, "mape"), number_at(errors, "r2"), number_at(errors, "rows"));
+           json_number_at(errors, "rmse"), unit, json_number_at(errors, "mae"), unit,
+           json_number_at(errors, "mape"), json_number_at(errors, "r2"),
+           json_number_at(errors, "rows"));
     size_t count = json_object_size(json_object_get(errors, "workloads"));
     if (count)
         printf(" of %zu workload%s", count, count == 1 ? "" : "s");
@@ -89,8 +79,8 @@ static void print_errors(const char *label, const json_t *errors, const char *un
 
 static int compare_importance(const void *left, const void *right)
 {
-    double a = number_at(*(json_t *const *)left, "importance");
-    double b = number_at(*(json_t *const *)right, "importance");
+    double a = json_number_at(*(json_t *const *)left, "importance");
+    double b = json_number_at(*(json_t *const *)right, "importance");
     return (a < b) - (a > b);
 }
 
@@ -102,24 +92,24 @@ static void print_inputs(const json_t *inputs, const char *unit)
         json_t *input = json_array_get(inputs, i);
         if (json_is_true(json_object_get(input, "used"))) {
             g_ptr_array_add(used, input);
-            width = MAX(width, (int)strlen(text_at(input, "name")));
+            width = MAX(width, (int)strlen(json_text_at(input, "name")));
         }
     }
     g_ptr_array_sort(used, compare_importance);
     printf("\n%-*s  agreement  error added when shuffled\n", width, "input");
     for (guint i = 0; i < used->len; i++)
-        printf("%-*s  %8.0f%%  %.3g%s\n", width, text_at(used->pdata[i], "name"),
-               100 * number_at(used->pdata[i], "agreement"),
-               number_at(used->pdata[i], "importance"), unit);
+        printf("%-*s  %8.0f%%  %.3g%s\n", width, json_text_at(used->pdata[i], "name"),
+               100 * json_number_at(used->pdata[i], "agreement"),
+               json_number_at(used->pdata[i], "importance"), unit);
 }
 
 bool fit_present(const json_t *summary, const char *folder, G_GNUC_UNUSED GError **error)
 {
     g_autofree char *unit =
-        g_strconcat(text_at(summary, "unit") ? " " : "", text_at(summary, "unit"), NULL);
+        g_strconcat(json_text_at(summary, "unit") ? " " : "", json_text_at(summary, "unit"), NULL);
     const json_t *errors = json_object_get(summary, "errors");
     const json_t *held_out = json_object_get(errors, "held_out");
-    print_formula(text_at(summary, "target"), text_at(summary, "formula"));
+    print_formula(json_text_at(summary, "target"), json_text_at(summary, "formula"));
     putchar('\n');
     if (held_out)
         print_errors("held out:", held_out, unit);
@@ -133,6 +123,6 @@ bool fit_present(const json_t *summary, const char *folder, G_GNUC_UNUSED GError
         puts(json_string_value(json_array_get(notes, n)));
     g_autofree char *path = g_build_filename(folder, "model.json", NULL);
     printf("Tried %.0f candidates. The model is in %s.\n",
-           number_at(json_object_get(summary, "search"), "evaluations"), path);
+           json_number_at(json_object_get(summary, "search"), "evaluations"), path);
     return true;
 }

@@ -40,6 +40,26 @@ json_t *json_number(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+const char *json_text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static double number_or_nan(const json_t *value)
+{
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+double json_number_at(const json_t *object, const char *key)
+{
+    return number_or_nan(json_object_get(object, key));
+}
+
+double json_number_in(const json_t *array, size_t index)
+{
+    return number_or_nan(json_array_get(array, index));
+}
+
 static json_t *quantity_to_json(const quantity *about)
 {
     return json_pack("{s:s, s:s*, s:s*, s:o*}", "name", about->name, "unit", about->unit, "kind",

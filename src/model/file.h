@@ -19,4 +19,9 @@ json_t *json_file_read(const char *path, const char *format, int version, GError
 bool json_file_write(const json_t *json, const char *path, GError **error);
 json_t *json_number(double value); /* null where it is not finite. */
 
+/* NULL, or NaN, where there is no such value. */
+const char *json_text_at(const json_t *object, const char *key);
+double json_number_at(const json_t *object, const char *key);
+double json_number_in(const json_t *array, size_t index);
+
 #endif

@@ -4,9 +4,7 @@
 #include "search/deliver.h"
 #include "table/cell.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 enum { SUMMARY_VERSION = 1, FRONT_ROWS = 20000 };
 
@@ -15,7 +13,7 @@ records records_new(void)
     return (records){.front = g_string_new(NULL),
                      .history =
                          g_string_new("stage,island,generation,population,nodes,error,best_error,"
-                                      "evaluations\n"),
+                                      "evaluations,fitness\n"),
                      .stages = json_array()};
 }
 
@@ -33,9 +31,10 @@ static void add_error_cell(GString *out, double error)
     g_string_append_c(out, ',');
 }
 
-/* Returns the islands' counts, summed. */
-static json_t *add_histories(records *self, const GPtrArray *histories)
+/* Returns the islands' counts, summed. The fitness is the neural network paper's. */
+static json_t *add_histories(records *self, const problem *task, const GPtrArray *histories)
 {
+    interval range = problem_range(task, task->training.measured, task->weight);
     g_autofree history *past = g_new(history, 1);
     island_status total = {0};
     for (guint i = 0; i < histories->len; i++) {
@@ -48,7 +47,11 @@ static json_t *add_histories(records *self, const GPtrArray *histories)
                                    each->status.population, each->status.nodes);
             add_error_cell(self->history, each->status.error);
             add_error_cell(self->history, each->status.best_error);
-            g_string_append_printf(self->history, "%" PRIu64 "\n", each->status.evaluations);
+            g_string_append_printf(self->history, "%" PRIu64 ",", each->status.evaluations);
+            double scaled = each->status.error / (range.high - range.low);
+            if (isfinite(scaled))
+                g_string_append_printf(self->history, "%.9g", 1 / (1 + scaled * scaled));
+            g_string_append_c(self->history, '\n');
         }
         island_status_add(&total, &past->entries[past->count - 1].status);
     }
@@ -118,7 +121,7 @@ json_t *records_add_stage(records *self, const problem *task, const evolver_outc
         chosen->target.unit, "formula", formula, "errors", describe_errors(chosen, task), "inputs",
         describe_inputs(chosen, task, outcome->agreement), "folds", "count",
         (json_int_t)task->training.fold_count, "of", task->folds_are_blocks ? "rows" : "workloads",
-        "search", add_histories(self, histories));
+        "search", add_histories(self, task, histories));
     json_array_append_new(self->stages, stage);
     return stage;
 }
@@ -146,15 +149,6 @@ json_t *records_summary(const records *self, const model *final)
     json_decref(generations);
     json_object_set_new(summary, "earlier_stages", earlier);
     return summary;
-}
-
-bool records_claim(const char *folder, bool overwrite, GError **error)
-{
-    g_autofree char *path = g_build_filename(folder, "model.json", NULL);
-    if (!overwrite && g_file_test(path, G_FILE_TEST_EXISTS))
-        return error_at(error, folder, 0, "holds a model; choose another --out, or --overwrite");
-    return (g_mkdir_with_parents(folder, 0777) == 0 && access(folder, W_OK) == 0) ||
-           error_at(error, folder, 0, "cannot write there: %s", g_strerror(errno));
 }
 
 bool records_write(const records *self, const char *folder, const model *final,

@@ -22,8 +22,6 @@ json_t *records_add_stage(records *self, const problem *task, const evolver_outc
 /* The last stage's object with the job's own facts, and the earlier ones under "earlier_stages". */
 json_t *records_summary(const records *self, const model *final);
 
-/* Refuses a folder that holds a model, unless `overwrite`. Creates it if need be. */
-bool records_claim(const char *folder, bool overwrite, GError **error);
 bool records_write(const records *self, const char *folder, const model *final,
                    const json_t *summary, GError **error);
 
