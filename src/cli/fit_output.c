@@ -68,9 +68,9 @@ static void print_formula(const char *target, const char *formula)
 static void print_errors(const char *label, const json_t *errors, const char *unit)
 {
     printf("%-9s RMSE %.4g%s, MAE %.4g%s, MAPE %.2f%%, R2 %.4f on %.0f rows", label,
-           json_number_at(errors, "rmse"), unit, json_number_at(errors, "mae"), unit,
-           json_number_at(errors, "mape"), json_number_at(errors, "r2"),
-           json_number_at(errors, "rows"));
+           json_get_number(errors, "rmse"), unit, json_get_number(errors, "mae"), unit,
+           json_get_number(errors, "mape"), json_get_number(errors, "r2"),
+           json_get_number(errors, "rows"));
     size_t count = json_object_size(json_object_get(errors, "workloads"));
     if (count)
         printf(" of %zu workload%s", count, count == 1 ? "" : "s");
@@ -79,8 +79,8 @@ static void print_errors(const char *label, const json_t *errors, const char *un
 
 static int compare_importance(const void *left, const void *right)
 {
-    double a = json_number_at(*(json_t *const *)left, "importance");
-    double b = json_number_at(*(json_t *const *)right, "importance");
+    double a = json_get_number(*(json_t *const *)left, "importance");
+    double b = json_get_number(*(json_t *const *)right, "importance");
     return (a < b) - (a > b);
 }
 
@@ -92,24 +92,24 @@ static void print_inputs(const json_t *inputs, const char *unit)
         json_t *input = json_array_get(inputs, i);
         if (json_is_true(json_object_get(input, "used"))) {
             g_ptr_array_add(used, input);
-            width = MAX(width, (int)strlen(json_text_at(input, "name")));
+            width = MAX(width, (int)strlen(json_get_text(input, "name")));
         }
     }
     g_ptr_array_sort(used, compare_importance);
     printf("\n%-*s  agreement  error added when shuffled\n", width, "input");
     for (guint i = 0; i < used->len; i++)
-        printf("%-*s  %8.0f%%  %.3g%s\n", width, json_text_at(used->pdata[i], "name"),
-               100 * json_number_at(used->pdata[i], "agreement"),
-               json_number_at(used->pdata[i], "importance"), unit);
+        printf("%-*s  %8.0f%%  %.3g%s\n", width, json_get_text(used->pdata[i], "name"),
+               100 * json_get_number(used->pdata[i], "agreement"),
+               json_get_number(used->pdata[i], "importance"), unit);
 }
 
 bool fit_present(const json_t *summary, const char *folder, G_GNUC_UNUSED GError **error)
 {
-    g_autofree char *unit =
-        g_strconcat(json_text_at(summary, "unit") ? " " : "", json_text_at(summary, "unit"), NULL);
+    g_autofree char *unit = g_strconcat(json_get_text(summary, "unit") ? " " : "",
+                                        json_get_text(summary, "unit"), NULL);
     const json_t *errors = json_object_get(summary, "errors");
     const json_t *held_out = json_object_get(errors, "held_out");
-    print_formula(json_text_at(summary, "target"), json_text_at(summary, "formula"));
+    print_formula(json_get_text(summary, "target"), json_get_text(summary, "formula"));
     putchar('\n');
     if (held_out)
         print_errors("held out:", held_out, unit);
@@ -123,6 +123,6 @@ bool fit_present(const json_t *summary, const char *folder, G_GNUC_UNUSED GError
         puts(json_string_value(json_array_get(notes, n)));
     g_autofree char *path = g_build_filename(folder, "model.json", NULL);
     printf("Tried %.0f candidates. The model is in %s.\n",
-           json_number_at(json_object_get(summary, "search"), "evaluations"), path);
+           json_get_number(json_object_get(summary, "search"), "evaluations"), path);
     return true;
 }

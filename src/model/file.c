@@ -40,7 +40,7 @@ json_t *json_number(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
-const char *json_text_at(const json_t *object, const char *key)
+const char *json_get_text(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));
 }
@@ -50,12 +50,12 @@ static double number_or_nan(const json_t *value)
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
-double json_number_at(const json_t *object, const char *key)
+double json_get_number(const json_t *object, const char *key)
 {
     return number_or_nan(json_object_get(object, key));
 }
 
-double json_number_in(const json_t *array, size_t index)
+double json_get_item(const json_t *array, size_t index)
 {
     return number_or_nan(json_array_get(array, index));
 }

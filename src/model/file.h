@@ -20,8 +20,8 @@ bool json_file_write(const json_t *json, const char *path, GError **error);
 json_t *json_number(double value); /* null where it is not finite. */
 
 /* NULL, or NaN, where there is no such value. */
-const char *json_text_at(const json_t *object, const char *key);
-double json_number_at(const json_t *object, const char *key);
-double json_number_in(const json_t *array, size_t index);
+const char *json_get_text(const json_t *object, const char *key);
+double json_get_number(const json_t *object, const char *key);
+double json_get_item(const json_t *array, size_t index);
 
 #endif
