@@ -1,5 +1,6 @@
 /* The end of a stage, on rank 0: from the finalists to its model and its record. */
 #include "search/deliver.h"
+#include "search/grey.h"
 #include "search/spread.h"
 #include "search/stage.h"
 
@@ -20,7 +21,9 @@ json_t *stage_conclude(search *self, size_t number, problem *task, evolver *choo
     for (guint i = 0; i < finalists->len; i++)
         entries[i] = bytes_read(finalists->pdata[i]);
     g_auto(evolver_outcome) outcome = evolver_outcome_new(task->training.input_count);
-    if (!chooser->class->choose(chooser, entries, &task->training, &outcome, error) ||
+    const model *formula = stage->method == METHOD_GREY ? self->models->pdata[number - 1] : NULL;
+    if (!(formula ? grey_choose(chooser, entries, &task->training, formula, &outcome, error)
+                  : chooser->class->choose(chooser, entries, &task->training, &outcome, error)) ||
         !deliver_constrain(&outcome, task, stage, is_last, error))
         return NULL;
     json_t *record = records_add_stage(&self->records, task, &outcome, histories);
@@ -28,7 +31,14 @@ json_t *stage_conclude(search *self, size_t number, problem *task, evolver *choo
 
     model *chosen = model_copy(outcome.front->pdata[outcome.pick]);
     g_ptr_array_add(self->models, chosen);
-    spread_calibrate(chosen, task, outcome.unseen);
+    if (formula)
+        json_object_set_new(record, "grey", grey_describe(chosen, &task->training, &outcome));
+    else
+        spread_calibrate(chosen, task, outcome.unseen);
+    if (stage->part) {
+        g_free(chosen->target.name);
+        chosen->target.name = g_strdup(stage->part);
+    }
     g_ptr_array_set_size(task->notes, 0);
     g_ptr_array_extend(task->notes, outcome.notes, (GCopyFunc)(void (*)(void))g_strdup, NULL);
     if (is_last && stage->refit)

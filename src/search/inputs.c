@@ -64,7 +64,8 @@ static bool add_stage(problem *self, const problem_source *from, size_t number, 
         double *stand_in = keep(self, g_new(double, rows));
         for (size_t r = 0; r < rows; r++)
             stand_in[r] = (double)(r % 2);
-        model_input input = {.about.name = from->whole->stages[number].target};
+        const settings *source = &from->whole->stages[number];
+        model_input input = {.about.name = source->part ? source->part : source->target};
         return add_input(self, from->source, input, stand_in, error);
     }
     g_autoptr(model) joined = model_chain((const model *const *)from->earlier, number + 1);
@@ -78,8 +79,9 @@ static bool add_named(problem *self, const problem_source *from, const char *nam
 {
     long stage = job_find_stage(from->whole, name);
     if (stage >= (long)from->number)
-        return error_input(error, "'%s' is the target%s, and cannot be an input", name,
-                           stage > (long)from->number ? " of a later stage" : "");
+        return error_input(
+            error, "'%s' is the target%s, and cannot be an input", name,
+            g_str_equal(name, from->whole->stages[from->number].target) ? "" : " of a later stage");
     if (stage >= 0)
         return add_stage(self, from, (size_t)stage, error);
     const table_column *column = table_require(from->source, name, error);
@@ -155,9 +157,10 @@ bool problem_choose_inputs(problem *self, const problem_source *from, GError **e
     for (char **name = stage->inputs; name && *name; name++)
         if (!is_listed(stage->exclude, *name) && !add_named(self, from, *name, error))
             return false;
-    for (size_t s = 0; from->number + 1 == from->whole->count && s < from->number; s++) {
+    bool is_last = g_str_equal(stage->target, job_last(from->whole)->target);
+    for (size_t s = 0; is_last && s < from->number; s++) {
         char *part = from->whole->stages[s].target;
-        if (is_listed(stage->exclude, part))
+        if (from->whole->stages[s].part || is_listed(stage->exclude, part))
             continue;
         if (find_input(self, part) < 0 && !add_stage(self, from, s, error))
             return false;
@@ -166,6 +169,8 @@ bool problem_choose_inputs(problem *self, const problem_source *from, GError **e
     }
     if (self->inputs->len == 0)
         return error_at(error, table_source(from->source), 0, "has no column to use as an input");
+    if (stage->method == METHOD_GREY && !add_stage(self, from, from->number - 1, error))
+        return false;
     return set_rules(self, "rising", stage->rising, (input_rule){.direction = 1}, error) &&
            set_rules(self, "falling", stage->falling, (input_rule){.direction = -1}, error) &&
            set_rules(self, "require", stage->require, (input_rule){.required = true}, error);

@@ -2,12 +2,13 @@
 
 #include "base/yaml.h"
 
-enum { MOST_STAGES = 64, DEFAULT_TERMS = 12, DEFAULT_TIME_S = 30 };
+enum { MOST_STAGES = 64, DEFAULT_TERMS = 12, DEFAULT_TIME_S = 30, GREY_FORMULA_FIFTHS = 4 };
 
 typedef struct {
     const char *const *options;
     const yaml_value *top, *stage; /* Either may be NULL. */
-    size_t number, count;
+    size_t number, count;          /* Of the job's stages, in which a grey-box model is two. */
+    bool is_formula;               /* The first of those two. */
 } sources;
 
 /* A list of generations has a number for each stage. */
@@ -43,8 +44,16 @@ static bool assign_from_file(const setting *which, settings *target, const yaml_
            yaml_fail(value, error, "%s: %s", which->name, cause->message);
 }
 
+static bool assign_default(const setting *which, settings *target, GError **error)
+{
+    const char *fallback[] = {setting_default(which, target), NULL};
+    return setting_assign(which, target, *fallback ? fallback : NULL, error);
+}
+
 static bool resolve(const setting *which, settings *target, const sources *from, GError **error)
 {
+    if (!setting_applies(which, target))
+        return assign_default(which, target, error);
     const char *option = from->options[which - settings_table];
     const yaml_value *value = from->stage ? yaml_find(from->stage, which->name) : NULL;
     if (value && which->traits & SETTING_OF_WHOLE_JOB)
@@ -56,8 +65,25 @@ static bool resolve(const setting *which, settings *target, const sources *from,
     }
     if (value || (from->top && (value = yaml_find(from->top, which->name))))
         return assign_from_file(which, target, value, from, error);
-    const char *fallback[] = {setting_default(which, target), NULL};
-    return setting_assign(which, target, *fallback ? fallback : NULL, error);
+    return assign_default(which, target, error);
+}
+
+/* What is given in `map`, or else in `options`, must have a use in one of those stages. */
+static bool check_use(const yaml_value *map, const char *const *options, const settings *stages,
+                      size_t count, GError **error)
+{
+    for (const setting *each = settings_table; each->name; each++) {
+        bool used = false;
+        for (size_t s = 0; s < count; s++)
+            used |= setting_applies(each, &stages[s]);
+        const yaml_value *value = map ? yaml_find(map, each->name) : NULL;
+        if (!used && options && options[each - settings_table])
+            return error_input(error, "--%s does not apply to this method and preset", each->name);
+        if (!used && value)
+            return yaml_fail(value, error, "'%s' does not apply to this method and preset",
+                             each->name);
+    }
+    return true;
 }
 
 static bool check_keys(const yaml_value *map, const char *extra, GError **error)
@@ -81,6 +107,14 @@ static bool complete(settings *stage, const sources *from, GError **error)
     if (paper && (stage->ge.terms > 1 || stage->ge.weights == WEIGHTS_FITTED))
         return error_input(error, "the paper's preset evolves one expression, with no fitted "
                                   "weights; leave out the preset to use --terms or --weights");
+    if (from->is_formula && (paper || stage->ge.most_inputs))
+        return error_input(error, "--method grey cannot be used with %s",
+                           paper ? "--preset paper" : "--max-inputs");
+    if (stage->method != METHOD_GE && stage->islands && stage->islands < stage->nn.hidden_nodes)
+        return error_input(error,
+                           "each of the %d species needs an island; raise --islands, or "
+                           "lower --hidden-nodes",
+                           (int)stage->nn.hidden_nodes);
     if (stage->refit && from->number + 1 == from->count && stage->ge.weights == WEIGHTS_NONE)
         return error_input(error, "--refit needs a model with fitted weights");
     if (!stage->ge.terms)
@@ -93,16 +127,19 @@ static bool complete(settings *stage, const sources *from, GError **error)
 static bool read_stage(job *self, const sources *from, const char *table, GError **error)
 {
     settings *stage = &self->stages[from->number];
-    if (!check_keys(from->stage, NULL, error))
-        return false;
-    for (const setting *each = settings_table; each->name; each++)
+    for (const setting *each = settings_table; each->name; each++) {
         if (!resolve(each, stage, from, error))
             return false;
+        stage->method = from->is_formula ? METHOD_GE : stage->method;
+    }
     if (!stage->table)
         stage->table = g_strdup(table);
     if (!complete(stage, from, error))
         return false;
-    return !from->stage || job_find_stage(self, stage->target) == (long)from->number ||
+    if (from->is_formula)
+        stage->part = g_strconcat(stage->target, "_formula", NULL);
+    return !from->stage || from->is_formula ||
+           job_find_stage(self, stage->target) == (long)from->number ||
            yaml_fail(from->stage, error, "an earlier stage has the target '%s' too", stage->target);
 }
 
@@ -118,21 +155,46 @@ job *job_load(const char *path, const char *const *options, GError **error)
         (void)yaml_fail(stages, error, "expected a list of 1 to %d stages", MOST_STAGES);
         return NULL;
     }
+    size_t listed = stages ? stages->count : 1, widths[MOST_STAGES], count = 0;
+    for (size_t s = 0; s < listed; count += widths[s++]) {
+        sources from = {.options = options, .top = top, .stage = stages ? stages->items[s] : NULL};
+        settings probe = {0};
+        if (!check_keys(from.stage, NULL, error) ||
+            !resolve(setting_find("method"), &probe, &from, error))
+            return NULL;
+        widths[s] = probe.method == METHOD_GREY ? 2 : 1;
+    }
     g_autoptr(job) self = g_new(job, 1);
-    self->count = stages ? stages->count : 1;
-    self->stages = g_new0(settings, self->count);
-    for (size_t s = 0; s < self->count; s++) {
-        sources from = {options, top, stages ? stages->items[s] : NULL, s, self->count};
-        if (!read_stage(self, &from, is_job ? NULL : path, error))
+    *self = (job){g_new0(settings, count), count};
+    for (size_t s = 0, first = 0; s < listed; first += widths[s++]) {
+        const yaml_value *own = stages ? stages->items[s] : NULL;
+        for (size_t half = 0; half < widths[s]; half++) {
+            sources from = {options, top, own, first + half, count, half + 1 < widths[s]};
+            if (!read_stage(self, &from, is_job ? NULL : path, error))
+                return NULL;
+        }
+        if (!check_use(own, NULL, self->stages + first, widths[s], error))
             return NULL;
     }
-    return g_steal_pointer(&self);
+    return check_use(top, options, self->stages, count, error) ? g_steal_pointer(&self) : NULL;
+}
+
+double job_time_share(const job *self, size_t number)
+{
+    double whole = 0, done = 0;
+    for (size_t s = 0; s < self->count; s++) {
+        whole += self->stages[s].part                    ? GREY_FORMULA_FIFTHS
+                 : self->stages[s].method == METHOD_GREY ? 5 - GREY_FORMULA_FIFTHS
+                                                         : 5;
+        done = s == number ? whole : done;
+    }
+    return done / whole;
 }
 
 long job_find_stage(const job *self, const char *target)
 {
     for (size_t s = 0; s < self->count; s++)
-        if (g_strcmp0(self->stages[s].target, target) == 0)
+        if (!self->stages[s].part && g_strcmp0(self->stages[s].target, target) == 0)
             return (long)s;
     return -1;
 }

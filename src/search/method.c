@@ -1,10 +1,13 @@
 #include "search/method.h"
 
+#include "search/grey.h"
+
 enum { GE_ISLANDS = 8 };
 
-uint32_t method_default_islands(G_GNUC_UNUSED const settings *stage)
+uint32_t method_default_islands(const settings *stage)
 {
-    return (uint32_t)MAX(GE_ISLANDS, comm_size());
+    int fewest = stage->method == METHOD_GE ? GE_ISLANDS : (int)stage->nn.hidden_nodes;
+    return (uint32_t)MAX(fewest, comm_size());
 }
 
 static grammar *read_grammar(const settings *stage, const sample *rows, char **text, GError **error)
@@ -29,8 +32,32 @@ static grammar *read_grammar(const settings *stage, const sample *rows, char **t
     return g_steal_pointer(&rules);
 }
 
+static bool check_network(const settings *stage, const sample *rows, GError **error)
+{
+    /* The network's passes take the columns as they are, in float. */
+    const double largest = 1e30, most_genes = 1 << 22;
+    for (const model_input *each = rows->inputs; each < rows->inputs + rows->input_count; each++) {
+        double width = each->range.high - each->range.low;
+        if (fmax(each->range.high, -each->range.low) > largest ||
+            (width > 0 && width < 1 / largest))
+            return error_input(
+                error,
+                "a network needs inputs between %g and %g in size; give '%s' in another unit",
+                1 / largest, largest, each->about.name);
+    }
+    double genes =
+        (double)(stage->ge.population * stage->nn.hidden_nodes * (rows->input_count + 2));
+    return genes <= most_genes ||
+           error_input(
+               error,
+               "the population would hold %.0f weights, and the limit is %.0f; lower --population",
+               genes, most_genes);
+}
+
 bool method_check(const settings *stage, const sample *rows, GError **error)
 {
+    if (stage->method != METHOD_GE)
+        return check_network(stage, rows, error);
     size_t required = 0;
     for (size_t i = 0; i < rows->input_count; i++)
         required += rows->rules[i].required;
@@ -42,9 +69,35 @@ bool method_check(const settings *stage, const sample *rows, GError **error)
     return rules != NULL;
 }
 
+static method *network_method_new(const settings *stage, const sample *rows,
+                                  evolver_context context, GError **error)
+{
+    g_autoptr(method) self = g_new0(method, 1);
+    self->grammar_text = g_strdup("");
+    nn_settings own = stage->nn;
+    own.population = stage->ge.population;
+    own.migrants = stage->ge.migrants;
+    own.sample_rows = stage->ge.sample_rows;
+    own.is_correction = stage->method == METHOD_GREY;
+    g_auto(grey_misses) misses =
+        rows && own.is_correction ? grey_misses_of(rows) : (grey_misses){0};
+    if (!(context.data = self->data =
+              dataset_share(misses.values ? &misses.view : rows, false, error)))
+        return NULL;
+    if (stage->preset == PRESET_PAPER) {
+        self->evolver = nn_paper_new(&context, &own);
+        self->goal_error = nn_paper_goal(self->evolver);
+    } else {
+        self->evolver = nn_species_new(&context, &own);
+    }
+    return g_steal_pointer(&self);
+}
+
 method *method_new(const settings *stage, const sample *rows, evolver_context context,
                    GError **error)
 {
+    if (stage->method != METHOD_GE)
+        return network_method_new(stage, rows, context, error);
     g_autoptr(method) self = g_new0(method, 1);
     if (rows)
         self->rules = read_grammar(stage, rows, &self->grammar_text, error);

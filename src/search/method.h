@@ -5,10 +5,11 @@
 #include "search/settings.h"
 
 typedef struct {
-    char *grammar_text;
+    char *grammar_text; /* Empty for a network. */
     grammar *rules;
     dataset *data;
     evolver *evolver;
+    double goal_error; /* The stage is over once its best error is below this. */
 } method;
 
 /* Checks, on rank 0 and before any search, that the settings suit these inputs. */

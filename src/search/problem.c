@@ -120,7 +120,8 @@ problem *problem_new(const problem_source *from, GError **error)
     const settings *stage = &from->whole->stages[from->number];
     size_t rows = table_rows(from->source);
     g_autoptr(problem) self = g_new(problem, 1);
-    *self = (problem){.is_held_out = g_new0(bool, rows),
+    *self = (problem){.source = from->source,
+                      .is_held_out = g_new0(bool, rows),
                       .notes = g_ptr_array_new_with_free_func(g_free),
                       .inputs = g_array_new(FALSE, FALSE, sizeof(model_input)),
                       .rules = g_array_new(FALSE, TRUE, sizeof(input_rule)),

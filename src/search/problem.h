@@ -19,6 +19,7 @@ typedef struct {
 } problem_source;
 
 typedef struct {
+    const table *source;
     sample training;
     bool *is_held_out;
     size_t training_rows, held_out_rows;

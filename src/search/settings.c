@@ -13,6 +13,15 @@ const setting *setting_find(const char *name)
     return NULL;
 }
 
+bool setting_applies(const setting *self, const settings *stage)
+{
+    unsigned any = SETTING_FOR_GE | SETTING_FOR_GE_PAPER | SETTING_FOR_NN | SETTING_FOR_NN_PAPER;
+    bool paper = stage->preset == PRESET_PAPER;
+    unsigned own = stage->method == METHOD_GE ? (paper ? SETTING_FOR_GE_PAPER : SETTING_FOR_GE)
+                                              : (paper ? SETTING_FOR_NN_PAPER : SETTING_FOR_NN);
+    return !(self->traits & any) || self->traits & own;
+}
+
 const char *setting_default(const setting *self, const settings *so_far)
 {
     for (const preset_default *each = preset_defaults; each->name; each++)
@@ -103,8 +112,10 @@ char *setting_describe(const setting *self)
     for (const preset_default *each = preset_defaults; each->name; each++)
         if (g_str_equal(each->name, self->name)) {
             g_autofree char *method = choice_name(setting_find("method"), each->method);
-            g_autofree char *text = g_strdup_printf("%s for %s%s", each->fallback, method,
-                                                    each->preset == PRESET_PAPER ? "'s paper" : "");
+            const char *whose = each->preset == PRESET_PAPER  ? "'s paper"
+                                : each->method == METHOD_GREY ? "'s network"
+                                                              : "";
+            g_autofree char *text = g_strdup_printf("%s for %s%s", each->fallback, method, whose);
             g_strv_builder_add(builder, text);
         }
     g_auto(GStrv) defaults = g_strv_builder_end(builder);
@@ -143,7 +154,7 @@ json_t *settings_to_json(const settings *self, unsigned excluded)
 {
     json_t *json = json_object();
     for (const setting *each = settings_table; each->name; each++)
-        if (!(each->traits & excluded))
+        if (!(each->traits & excluded) && setting_applies(each, self))
             json_object_set_new(json, each->name, value_to_json(each, self));
     return json;
 }
@@ -155,5 +166,6 @@ void settings_clear(settings *self)
             g_free(FIELD(char *, self, each));
         else if (each->type == SETTING_NAMES)
             g_strfreev(FIELD(GStrv, self, each));
+    g_free(self->part);
     *self = (settings){0};
 }

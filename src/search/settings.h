@@ -4,8 +4,10 @@
 
 #include "ge/ge.h"
 #include "model/file.h"
+#include "nn/nn.h"
 
-typedef enum { METHOD_GE } method_name;
+/* A job holds a grey-box model as two stages: one of METHOD_GE, then one of METHOD_GREY. */
+typedef enum { METHOD_GE, METHOD_NN, METHOD_GREY } method_name;
 typedef enum { PRESET_DEFAULT, PRESET_PAPER } preset_name;
 typedef enum {
     FITNESS_RMSE,
@@ -25,6 +27,8 @@ typedef struct {
     uint64_t generations, seed, split_seed, islands, threads, migration_interval, pick;
     bool refit, overwrite, require_stages;
     ge_settings ge;
+    nn_settings nn; /* Without those that `ge` holds for both. */
+    char *part;     /* For a grey-box model's formula, the name under which its network sees it. */
 } settings;
 
 typedef enum {
@@ -41,6 +45,12 @@ typedef enum {
 enum {
     SETTING_OF_RUN = 1 << 0,       /* Has no effect on what a generation holds. */
     SETTING_OF_WHOLE_JOB = 1 << 1, /* Cannot differ between stages. */
+
+    /* The searches that a setting is for. With none of these, it is for all. */
+    SETTING_FOR_GE = 1 << 2,
+    SETTING_FOR_GE_PAPER = 1 << 3,
+    SETTING_FOR_NN = 1 << 4,
+    SETTING_FOR_NN_PAPER = 1 << 5,
 };
 
 typedef struct {
@@ -57,6 +67,8 @@ extern const setting settings_table[]; /* Ends with a NULL name. */
 
 const setting *setting_find(const char *name); /* NULL if there is none. */
 
+bool setting_applies(const setting *self, const settings *stage);
+
 /* The default under the method and preset that `so_far` holds. */
 const char *setting_default(const setting *self, const settings *so_far);
 
@@ -68,7 +80,7 @@ bool setting_assign(const setting *self, settings *target, const char *const *te
 /* The sentence for --help, with the defaults. The caller frees it. */
 char *setting_describe(const setting *self);
 
-/* The settings that are set, without those that have any of the `excluded` traits. */
+/* The settings that are set and apply, without those that have any of the `excluded` traits. */
 json_t *settings_to_json(const settings *self, unsigned excluded);
 void settings_clear(settings *self);
 

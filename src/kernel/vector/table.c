@@ -7,4 +7,7 @@ const kernel VARIANT(kernel) = {
     .dots = VARIANT(dots),
     .sum_absolute = VARIANT(sum_absolute),
     .solve = VARIANT(solve),
+    .network_predict = VARIANT(network_predict),
+    .network_loss = VARIANT(network_loss),
+    .network_products = VARIANT(network_products),
 };

@@ -15,6 +15,7 @@ enum { WIDTH = 16 };
 #define SLEEF(name) Sleef_##name##f16_u10avx512f
 #define VEC_FMA(a, b, c) _mm512_fmadd_ps(a, b, c)
 #define VEC_SQRT(a) _mm512_sqrt_ps(a)
+#define VEC_CLAMP(a, low, high) _mm512_min_ps(high, _mm512_max_ps(low, a))
 #define VEC_ANY(mask) _mm512_test_epi32_mask((__m512i)(mask), (__m512i)(mask))
 #elif defined(__AVX2__)
 #include <immintrin.h>
@@ -22,6 +23,7 @@ enum { WIDTH = 8 };
 #define SLEEF(name) Sleef_##name##f8_u10avx2
 #define VEC_FMA(a, b, c) _mm256_fmadd_ps(a, b, c)
 #define VEC_SQRT(a) _mm256_sqrt_ps(a)
+#define VEC_CLAMP(a, low, high) _mm256_min_ps(high, _mm256_max_ps(low, a))
 #define VEC_ANY(mask) _mm256_movemask_ps((__m256)(mask))
 #elif defined(__SSE2__)
 #include <emmintrin.h>
@@ -29,6 +31,7 @@ enum { WIDTH = 4 };
 #define SLEEF(name) Sleef_##name##f4_u10sse2
 #define VEC_FMA(a, b, c) ((a) * (b) + (c))
 #define VEC_SQRT(a) _mm_sqrt_ps(a)
+#define VEC_CLAMP(a, low, high) _mm_min_ps(high, _mm_max_ps(low, a))
 #define VEC_ANY(mask) _mm_movemask_ps((__m128)(mask))
 #elif defined(__aarch64__)
 #include <arm_neon.h>
@@ -36,6 +39,7 @@ enum { WIDTH = 4 };
 #define SLEEF(name) Sleef_##name##f4_u10advsimd
 #define VEC_FMA(a, b, c) vfmaq_f32(c, a, b)
 #define VEC_SQRT(a) vsqrtq_f32(a)
+#define VEC_CLAMP(a, low, high) vminq_f32(high, vmaxq_f32(low, a))
 #define VEC_ANY(mask) vmaxvq_u32((uint32x4_t)(mask))
 #else
 #error "evowatt's kernel needs x86-64 or aarch64"
@@ -91,5 +95,11 @@ void VARIANT(dots)(const float *column, const float *const *others, size_t other
 double VARIANT(sum_absolute)(const float *const *columns, const float *weights, size_t column_count,
                              const float *scales, size_t first, size_t count);
 void VARIANT(solve)(kernel_lanes *system, size_t unknowns, kernel_lanes *solution);
+void VARIANT(network_predict)(const kernel_network *net, const kernel_rows *rows, size_t first,
+                              size_t count, float *out);
+double VARIANT(network_loss)(const kernel_network *net, const kernel_rows *rows, size_t first,
+                             size_t count, float *gradient);
+void VARIANT(network_products)(const kernel_network *net, const kernel_rows *rows, size_t first,
+                               size_t count, double *products);
 
 #endif

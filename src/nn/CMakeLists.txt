@@ -1,0 +1,1 @@
+evowatt_module(nn PUBLIC evowatt_island PRIVATE PkgConfig::GSL)
