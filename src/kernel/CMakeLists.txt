@@ -7,7 +7,9 @@ file(GLOB vector_sources CONFIGURE_DEPENDS vector/*.c)
 function(kernel_variant name)
   add_library(kernel_${name} OBJECT ${vector_sources})
   target_compile_definitions(kernel_${name} PRIVATE KERNEL_VARIANT=${name})
-  target_compile_options(kernel_${name} PRIVATE ${ARGN})
+  # Where indirect jumps are not predicted, as in many virtual machines, a jump table makes the
+  # accumulator machine 2.5 times slower.
+  target_compile_options(kernel_${name} PRIVATE -fno-jump-tables ${ARGN})
   target_link_libraries(kernel_${name} PRIVATE evowatt_expr PkgConfig::SLEEF)
   target_sources(evowatt_kernel PRIVATE $<TARGET_OBJECTS:kernel_${name}>)
 endfunction()
