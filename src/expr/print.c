@@ -44,16 +44,27 @@ static const expr_form *form_of(const expr_syntax *syntax, const expr_node *node
     return infix_forms[node->op].text ? &infix_forms[node->op] : &call_forms[node->op];
 }
 
+/* A negated constant is a constant, as it is to the parser, so that text prints back the same. */
+static bool is_constant(const expr_node *node, double *value)
+{
+    double sign = 1;
+    for (; node->op == EXPR_NEG; node = expr_right(node))
+        sign = -sign;
+    *value = sign * node->value;
+    return node->op == EXPR_CONSTANT;
+}
+
 static expr_binding binding_of(const expr_syntax *syntax, const expr_node *node)
 {
     if (node->op == EXPR_VARIABLE)
         return BINDS_ATOM;
-    if (node->op != EXPR_CONSTANT)
+    double value;
+    if (!is_constant(node, &value))
         return form_of(syntax, node)->own;
     char text[NUMBER_TEXT_SIZE];
-    if (syntax->scientific && number_format(node->value, text) && strchr(text, 'e'))
+    if (syntax->scientific && number_format(value, text) && strchr(text, 'e'))
         return BINDS_PRODUCT;
-    return signbit(node->value) ? BINDS_SIGN : BINDS_ATOM;
+    return signbit(value) ? BINDS_SIGN : BINDS_ATOM;
 }
 
 void expr_print_name(GString *out, const char *name)
@@ -115,8 +126,9 @@ static void print(const printer *self, const expr_node *node, expr_binding least
     bool bracketed = binding_of(self->syntax, node) < least;
     if (bracketed)
         g_string_append(self->out, either(self->syntax->open, "("));
-    if (node->op == EXPR_CONSTANT) {
-        print_constant(self->out, self->syntax, node->value);
+    double value;
+    if (is_constant(node, &value)) {
+        print_constant(self->out, self->syntax, value);
     } else if (node->op == EXPR_VARIABLE && self->spelled) {
         g_string_append(self->out, self->names[node->index]);
     } else if (node->op == EXPR_VARIABLE) {

@@ -43,6 +43,16 @@ static void a_missing_input_gives_no_prediction(G_GNUC_UNUSED void **state)
     assert_true(isnan(out[1]));
 }
 
+static void a_negated_constant_survives_the_file(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(model) self = formula_model("y", "a", "b", "-2");
+    expr_push(&self->steps[0].formula, EXPR_NEG);
+    g_autoptr(json_t) json = model_to_json(self);
+    g_autoptr(model) loaded = model_from_json(json, "model.json", NULL);
+    assert_non_null(loaded);
+    assert_close(model_predict(loaded, (double[3]){0}), 2, 0);
+}
+
 static void damaged_files_are_refused(G_GNUC_UNUSED void **state)
 {
     const char *const cases[][3] = {
@@ -71,6 +81,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stages_join_by_name_and_survive_the_file),
         cmocka_unit_test(a_missing_input_gives_no_prediction),
+        cmocka_unit_test(a_negated_constant_survives_the_file),
         cmocka_unit_test(damaged_files_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
