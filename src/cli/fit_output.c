@@ -1,6 +1,7 @@
 #include "cli/fit_output.h"
 
 #include "cli/cli.h"
+#include "report/report.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -103,7 +104,7 @@ static void print_inputs(const json_t *inputs, const char *unit)
                json_get_number(used->pdata[i], "importance"), unit);
 }
 
-bool fit_present(const json_t *summary, const char *folder, G_GNUC_UNUSED GError **error)
+bool fit_present(const json_t *summary, const char *folder, GError **error)
 {
     g_autofree char *unit = g_strconcat(json_get_text(summary, "unit") ? " " : "",
                                         json_get_text(summary, "unit"), NULL);
@@ -114,7 +115,12 @@ bool fit_present(const json_t *summary, const char *folder, G_GNUC_UNUSED GError
     if (held_out)
         print_errors("held out:", held_out, unit);
     print_errors("training:", json_object_get(errors, "training"), unit);
-    if (!held_out)
+    if (held_out)
+        printf("A linear model has a held-out RMSE of %.4g%s.\n",
+               json_get_number(
+                   json_object_get(json_object_get(summary, "linear_errors"), "held_out"), "rmse"),
+               unit);
+    else
         puts("Nothing was held out, so the error on new workloads is likely to be larger.");
     print_inputs(json_object_get(summary, "inputs"), unit);
     putchar('\n');
@@ -124,5 +130,9 @@ bool fit_present(const json_t *summary, const char *folder, G_GNUC_UNUSED GError
     g_autofree char *path = g_build_filename(folder, "model.json", NULL);
     printf("Tried %.0f candidates. The model is in %s.\n",
            json_get_number(json_object_get(summary, "search"), "evaluations"), path);
+    g_autofree char *report = g_build_filename(folder, "report.html", NULL);
+    if (!report_write((const char *[]){folder, NULL}, report, error))
+        return false;
+    printf("The report is in %s.\n", report);
     return true;
 }

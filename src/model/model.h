@@ -54,7 +54,7 @@ void model_input_clear(model_input *self);
 model *model_chain(const model *const *models, size_t count);
 
 /* The same model, for typesetting: a long sum inside a function becomes a step of its own, which
- * can be broken into lines. The last step has the target's name. */
+ * can be broken into lines. The last step has the target's name, and counts as a part. */
 model *model_outline(const model *self);
 
 /* The name of each variable. The caller frees the array, not the names. */

@@ -14,12 +14,13 @@ static const expr_node *find_long_sum(const expr *formula)
 }
 
 /* Adds `sum` as a step, and returns `formula` with that step in its place. */
-static expr hoist(model *outline, const char *name, const expr *formula, const expr_node *sum)
+static expr hoist(model *outline, const char *name, bool is_part, const expr *formula,
+                  const expr_node *sum)
 {
     g_auto(expr) hoisted = {0};
     expr_push_tree(&hoisted, sum);
     g_autofree char *own_name = g_strconcat(name, "_sum", NULL);
-    model_add_step(outline, own_name, &hoisted);
+    model_add_step(outline, own_name, &hoisted)->is_part = is_part;
     expr rest = {0};
     for (const expr_node *node = formula->nodes; node <= expr_root(formula); node++) {
         if (node == sum + 1 - sum->size) {
@@ -43,16 +44,18 @@ model *model_outline(const model *self)
         moved[i] = (uint16_t)i;
     }
     for (size_t s = 0; s < self->step_count; s++) {
-        const char *name = s + 1 < self->step_count ? self->steps[s].name : self->target.name;
+        bool is_last = s + 1 == self->step_count, is_part = is_last || self->steps[s].is_part;
+        const char *name = is_last ? self->target.name : self->steps[s].name;
         g_auto(expr) formula = expr_copy(&self->steps[s].formula);
         for (expr_node *node = formula.nodes; node <= expr_root(&formula); node++)
             if (node->op == EXPR_VARIABLE)
                 node->index = moved[node->index];
         const expr_node *root = expr_root(&formula), *sum = find_long_sum(&formula);
         bool is_inner = sum && root->op != EXPR_ADD && root->op != EXPR_SUB;
-        g_auto(expr) rest = is_inner ? hoist(outline, name, &formula, sum) : expr_copy(&formula);
+        g_auto(expr) rest =
+            is_inner ? hoist(outline, name, is_part, &formula, sum) : expr_copy(&formula);
         moved[self->input_count + s] = (uint16_t)(outline->input_count + outline->step_count);
-        model_add_step(outline, name, &rest)->is_part = self->steps[s].is_part;
+        model_add_step(outline, name, &rest)->is_part = is_part;
     }
     return outline;
 }

@@ -1,12 +1,14 @@
 #include "search/records.h"
 
 #include "base/file.h"
+#include "search/baseline.h"
 #include "search/deliver.h"
+#include "search/plots.h"
 #include "table/cell.h"
 
 #include <inttypes.h>
 
-enum { SUMMARY_VERSION = 1, FRONT_ROWS = 20000 };
+enum { FRONT_ROWS = 20000 };
 
 records records_new(void)
 {
@@ -95,10 +97,9 @@ static json_t *describe_inputs(const model *chosen, const problem *task, const d
     return inputs;
 }
 
-static json_t *describe_errors(const model *chosen, const problem *task)
+static json_t *describe_errors(const double *predicted, const problem *task)
 {
     const sample *rows = &task->training;
-    g_autofree double *predicted = sample_predict(rows, chosen);
     g_autofree bool *trained = g_new(bool, rows->rows);
     for (size_t r = 0; r < rows->rows; r++)
         trained[r] = rows->weight[r] > 0;
@@ -110,18 +111,31 @@ static json_t *describe_errors(const model *chosen, const problem *task)
                      apply_score(predicted, rows->measured, trained, rows->rows, &task->groups));
 }
 
+static json_t *describe_baseline(const records *self, const model *chosen, const problem *task)
+{
+    /* A grey-box model's second stage has the formula as an input, which a baseline must not. */
+    json_t *previous = json_array_get(self->stages, json_array_size(self->stages) - 1);
+    if (g_strcmp0(json_get_text(previous, "target"), chosen->target.name) == 0)
+        return json_incref(json_object_get(previous, "linear_errors"));
+    g_autofree double *predicted = baseline_predict(task, chosen);
+    return describe_errors(predicted, task);
+}
+
 json_t *records_add_stage(records *self, const problem *task, const evolver_outcome *outcome,
                           const GPtrArray *histories)
 {
     const model *chosen = outcome->front->pdata[outcome->pick];
     describe_front(self->front, task, outcome);
     g_autofree char *formula = model_formula(chosen);
+    g_autofree double *predicted = sample_predict(&task->training, chosen);
     json_t *stage = json_pack(
         "{s:s, s:s?, s:s, s:o, s:o, s:{s:I, s:s}, s:o}", "target", chosen->target.name, "unit",
-        chosen->target.unit, "formula", formula, "errors", describe_errors(chosen, task), "inputs",
-        describe_inputs(chosen, task, outcome->agreement), "folds", "count",
+        chosen->target.unit, "formula", formula, "errors", describe_errors(predicted, task),
+        "inputs", describe_inputs(chosen, task, outcome->agreement), "folds", "count",
         (json_int_t)task->training.fold_count, "of", task->folds_are_blocks ? "rows" : "workloads",
         "search", add_histories(self, task, histories));
+    json_object_set_new(stage, "linear_errors", describe_baseline(self, chosen, task));
+    json_object_set_new(stage, "plots", plots_describe(task, chosen, predicted, self->stages));
     json_array_append_new(self->stages, stage);
     return stage;
 }
@@ -136,10 +150,12 @@ json_t *records_summary(const records *self, const model *final)
     json_array_foreach(self->stages, s, stage)
     {
         json_array_append(generations, json_object_get(stage, "generations"));
+        g_autoptr(json_t) facts = json_copy(stage);
+        json_object_del(facts, "plots");
         if (s + 1 < count)
-            json_array_append(earlier, stage);
+            json_array_append(earlier, facts);
         else
-            json_object_update(summary, stage);
+            json_object_update(summary, facts);
     }
     g_autofree char *formula = model_formula(final);
     json_object_set_new(summary, "formula", json_string(formula));
@@ -151,6 +167,23 @@ json_t *records_summary(const records *self, const model *final)
     return summary;
 }
 
+/* For a program to read, so it is compact, with no more digits than a plot can show. */
+static bool write_plots(const records *self, const char *folder, GError **error)
+{
+    json_t *stages = json_array();
+    for (size_t s = 0; s < json_array_size(self->stages); s++) {
+        json_t *plots = json_copy(json_object_get(json_array_get(self->stages, s), "plots"));
+        if (s + 1 < json_array_size(self->stages))
+            json_object_del(plots, "traces");
+        json_array_append_new(stages, plots);
+    }
+    g_autoptr(json_t) json = json_pack("{s:s, s:i, s:o}", "format", "evowatt-plots", "version",
+                                       PLOTS_VERSION, "stages", stages);
+    g_autofree char *path = g_build_filename(folder, "plots.json", NULL);
+    g_autofree char *text = json_dumps(json, JSON_COMPACT | JSON_REAL_PRECISION(7));
+    return file_replace(path, text, error);
+}
+
 bool records_write(const records *self, const char *folder, const model *final,
                    const json_t *summary, GError **error)
 {
@@ -160,5 +193,6 @@ bool records_write(const records *self, const char *folder, const model *final,
     g_autofree char *history_path = g_build_filename(folder, "history.csv", NULL);
     return model_write(final, model_path, error) && json_file_write(summary, summary_path, error) &&
            file_replace(front_path, self->front->str, error) &&
-           file_replace(history_path, self->history->str, error);
+           file_replace(history_path, self->history->str, error) &&
+           write_plots(self, folder, error);
 }

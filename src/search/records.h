@@ -1,13 +1,16 @@
-/* What a search writes down beside its model: the summary, the front and the history. On rank 0. */
+/* What a search writes down beside its model: the summary, the front, the history and what the
+ * report plots. On rank 0. */
 #ifndef SEARCH_RECORDS_H
 #define SEARCH_RECORDS_H
 
 #include "island/history.h"
 #include "search/problem.h"
 
+enum { SUMMARY_VERSION = 1, PLOTS_VERSION = 1 };
+
 typedef struct {
     GString *front, *history; /* CSV. The front is the last stage's. */
-    json_t *stages;           /* An object for each finished stage. */
+    json_t *stages;           /* An object for each finished stage, with its "plots". */
 } records;
 
 records records_new(void);

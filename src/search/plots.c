@@ -1,0 +1,229 @@
+#include "search/plots.h"
+
+#include "expr/print.h"
+
+enum { DOTS = 1200, BINS = 41, MOST_TERMS = 32, CHUNK_ROWS = 2048 };
+enum { CURVE_ROWS = 64, CURVE_POINTS = 21, MOST_CURVES = 64 };
+
+static json_t *numbers_to_json(const double *values, size_t count)
+{
+    json_t *numbers = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(numbers, json_number(values[i]));
+    return numbers;
+}
+
+/* Evenly spaced rows, which look as the whole cloud does, with its two largest misses. */
+static json_t *describe_side(const problem *task, const double *predicted, bool held_out,
+                             double reach)
+{
+    const double *measured = task->training.measured;
+    size_t step = 1 + (held_out ? task->held_out_rows : task->training_rows) / DOTS, seen = 0;
+    g_autoptr(GArray) rows = g_array_sized_new(FALSE, FALSE, sizeof(size_t), DOTS + 2);
+    size_t extremes[2] = {0};
+    double counts[BINS] = {0}, lowest = INFINITY, highest = -INFINITY;
+    for (size_t r = 0; r < task->training.rows; r++) {
+        double miss = predicted[r] - measured[r];
+        if (task->all_weight[r] <= 0 || task->is_held_out[r] != held_out || !isfinite(miss))
+            continue;
+        counts[(size_t)CLAMP((miss / reach + 1) * BINS / 2, 0, BINS - 1)]++;
+        extremes[0] = miss < lowest ? r : extremes[0];
+        extremes[1] = miss > highest ? r : extremes[1];
+        lowest = MIN(lowest, miss);
+        highest = MAX(highest, miss);
+        if (seen++ % step == 0)
+            g_array_append_val(rows, r);
+    }
+    if (seen == 0)
+        return NULL;
+    g_array_append_vals(rows, extremes, 2);
+    return json_pack("{s:o, s:o, s:o}", "measured", plots_pick(measured, rows), "predicted",
+                     plots_pick(predicted, rows), "counts", numbers_to_json(counts, BINS));
+}
+
+/* The histogram spans -reach to reach, and its end bins hold all that lies beyond. */
+static json_t *describe_residuals(const problem *task, const double *predicted)
+{
+    double misses = 0, count = 0;
+    for (size_t r = 0; r < task->training.rows; r++)
+        if (task->all_weight[r] > 0 && isfinite(predicted[r])) {
+            misses += fabs(predicted[r] - task->training.measured[r]);
+            count++;
+        }
+    double reach = misses > 0 && isfinite(5 * misses) ? 5 * misses / count : 1;
+    return json_pack("{s:f, s:o*, s:o*}", "reach", reach, "held_out",
+                     describe_side(task, predicted, true, reach), "training",
+                     describe_side(task, predicted, false, reach));
+}
+
+/* `chosen` with a further step for each term of its prediction, under any floor. */
+static model *with_terms(const model *chosen)
+{
+    model *extended = model_copy(chosen);
+    const expr_node *sum = expr_root(&chosen->steps[chosen->step_count - 1].formula);
+    if (sum->op == EXPR_MAX && expr_right(sum)->op == EXPR_CONSTANT)
+        sum = expr_left(sum);
+    g_autoptr(GArray) terms = expr_terms(sum);
+    for (guint t = 0; t < terms->len && terms->len <= MOST_TERMS; t++) {
+        g_auto(expr) term = {0};
+        expr_push_tree(&term, g_array_index(terms, expr_term, t).root);
+        if (g_array_index(terms, expr_term, t).subtracted)
+            expr_push(&term, EXPR_NEG);
+        model_add_step(extended, "term", &term);
+    }
+    return extended;
+}
+
+typedef struct {
+    interval range;
+    double sum;
+    double *means; /* For each panel. */
+} tally;
+
+static void tally_add(tally *self, const GPtrArray *panels, size_t number, double value)
+{
+    self->range = (interval){MIN(self->range.low, value), MAX(self->range.high, value)};
+    self->sum += value;
+    self->means[number] += value / ((panel *)panels->pdata[number])->rows->len;
+}
+
+static tally tally_new(const GPtrArray *panels)
+{
+    return (tally){{INFINITY, -INFINITY}, 0, g_new0(double, panels->len)};
+}
+
+static json_t *tally_finish(tally *self, const char *name, const problem *task, size_t panel_count)
+{
+    g_autofree double *means = self->means;
+    double rows = (double)(task->training_rows + task->held_out_rows);
+    return json_pack("{s:s, s:o, s:o, s:o, s:o}", "name", name, "mean",
+                     json_number(self->sum / rows), "min", json_number(self->range.low), "max",
+                     json_number(self->range.high), "means", numbers_to_json(means, panel_count));
+}
+
+static char *list_variables(const expr *term, const char *const *names)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t v = 0; names[v]; v++)
+        if (expr_uses(term, v))
+            g_string_append_printf(list, ", %s", names[v]);
+    return g_strdup(list->len ? list->str + 2 : "constant");
+}
+
+static json_t *describe_terms(const problem *task, const model *chosen, const GPtrArray *panels)
+{
+    const sample *rows = &task->training;
+    g_autoptr(model) extended = with_terms(chosen);
+    size_t count = extended->step_count - chosen->step_count;
+    g_autofree uint8_t *panel_of = g_new0(uint8_t, rows->rows);
+    for (guint p = 0; p < panels->len; p++) {
+        const GArray *own = ((panel *)panels->pdata[p])->rows;
+        for (guint i = 0; i < own->len; i++)
+            panel_of[g_array_index(own, size_t, i)] = (uint8_t)p;
+    }
+    tally tallies[MOST_TERMS];
+    g_autofree double *values = g_new(double, (MOST_TERMS * CHUNK_ROWS));
+    g_autofree double **steps = g_new0(double *, extended->step_count);
+    for (size_t t = 0; t < count; t++) {
+        tallies[t] = tally_new(panels);
+        steps[chosen->step_count + t] = values + t * CHUNK_ROWS;
+    }
+    g_autofree const double **columns = g_new(const double *, rows->input_count);
+    for (size_t first = 0; first < rows->rows; first += CHUNK_ROWS) {
+        size_t length = MIN(CHUNK_ROWS, rows->rows - first);
+        for (size_t i = 0; i < rows->input_count; i++)
+            columns[i] = rows->columns[i] + first;
+        model_predict_rows(extended, columns, length, steps);
+        for (size_t t = 0; t < count; t++)
+            for (size_t r = 0; r < length; r++)
+                if (task->all_weight[first + r] > 0)
+                    tally_add(&tallies[t], panels, panel_of[first + r], values[t * CHUNK_ROWS + r]);
+    }
+    g_autofree const char **names = model_names(extended);
+    json_t *terms = json_array();
+    for (size_t t = 0; t < count; t++) {
+        const expr *term = &extended->steps[chosen->step_count + t].formula;
+        g_autofree char *text = expr_print(expr_root(term), names);
+        g_autofree char *label = list_variables(term, names);
+        json_t *entry = tally_finish(&tallies[t], label, task, panels->len);
+        json_object_set_new(entry, "formula", json_string(text));
+        json_array_append_new(terms, entry);
+    }
+    return terms;
+}
+
+/* The inputs that are an earlier stage's prediction. */
+static json_t *describe_parts(const problem *task, const GPtrArray *panels, const json_t *earlier)
+{
+    json_t *parts = json_array();
+    for (size_t s = 0; s < json_array_size(earlier); s++)
+        for (size_t i = 0; i < task->training.input_count; i++) {
+            const char *name = task->training.inputs[i].about.name;
+            if (g_strcmp0(name, json_get_text(json_array_get(earlier, s), "target")) != 0)
+                continue;
+            tally part = tally_new(panels);
+            for (guint p = 0; p < panels->len; p++) {
+                const GArray *own = ((panel *)panels->pdata[p])->rows;
+                for (guint r = 0; r < own->len; r++)
+                    tally_add(&part, panels, p,
+                              task->training.columns[i][g_array_index(own, size_t, r)]);
+            }
+            json_array_append_new(parts, tally_finish(&part, name, task, panels->len));
+        }
+    return parts;
+}
+
+/* The mean prediction over some training rows as one input sweeps its range. */
+static json_t *describe_curve(const model *chosen, drawn_sample *drawn, size_t input)
+{
+    const model_input *about = &chosen->inputs[input];
+    double *own = drawn->columns[input], swept[CURVE_ROWS], means[CURVE_POINTS] = {0};
+    drawn->columns[input] = swept;
+    for (size_t p = 0; p < CURVE_POINTS; p++) {
+        double share = (double)p / (CURVE_POINTS - 1);
+        for (size_t r = 0; r < CURVE_ROWS; r++)
+            swept[r] = (1 - share) * about->range.low + share * about->range.high;
+        g_autofree double *predicted = sample_predict(&drawn->view, chosen);
+        for (size_t r = 0; r < drawn->view.rows; r++)
+            means[p] += predicted[r] / (double)drawn->view.rows;
+    }
+    drawn->columns[input] = own;
+    return json_pack("{s:s*, s:f, s:f, s:o, s:o}", "unit", about->about.unit, "min",
+                     about->range.low, "max", about->range.high, "means",
+                     numbers_to_json(means, CURVE_POINTS), "seen",
+                     numbers_to_json(own, drawn->view.rows));
+}
+
+static json_t *describe_curves(const problem *task, const model *chosen)
+{
+    random_stream random = random_open((random_key){.purpose = RANDOM_CHOOSE});
+    g_auto(drawn_sample) drawn = sample_draw(&task->training, CURVE_ROWS, 0, &random);
+    g_auto(expr) whole = model_flatten(chosen);
+    json_t *curves = json_object();
+    for (size_t i = 0; i < chosen->input_count && json_object_size(curves) < MOST_CURVES; i++)
+        if (expr_uses(&whole, i))
+            json_object_set_new(curves, chosen->inputs[i].about.name,
+                                describe_curve(chosen, &drawn, i));
+    return curves;
+}
+
+json_t *plots_describe(const problem *task, const model *chosen, const double *predicted,
+                       const json_t *earlier)
+{
+    g_autoptr(GPtrArray) panels = panels_find(task, predicted);
+    json_t *listed = json_array();
+    for (guint p = 0; p < panels->len; p++) {
+        const panel *each = panels->pdata[p];
+        json_array_append_new(
+            listed, json_pack("{s:s, s:b}", "name", each->name, "held_out", each->held_out));
+    }
+    g_autofree const char **names = model_names(chosen);
+    json_t *variables = json_array();
+    for (const char **name = names; *name; name++)
+        json_array_append_new(variables, json_string(*name));
+    return json_pack(
+        "{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "names", variables, "panels", listed, "traces",
+        panels_trace(panels, task, predicted), "residuals", describe_residuals(task, predicted),
+        "terms", describe_terms(task, chosen, panels), "parts",
+        describe_parts(task, panels, earlier), "curves", describe_curves(task, chosen));
+}
