@@ -87,7 +87,8 @@ static interval reach_of(interval range, const float *column, size_t rows)
     double spikiness = range.high / gsl_stats_median(values, 1, count);
     if (is_flag && range.high <= 1)
         return range;
-    return (interval){MAX(0, range.low - width / 4), range.high * fmin(sqrt(spikiness), 30)};
+    return (interval){MAX(0, range.low - width / 4),
+                      fmax(range.high + width / 4, range.high * fmin(sqrt(spikiness), 30))};
 }
 
 static void fill_input(dataset *self, const sample *source, size_t i, const long *origins)

@@ -122,8 +122,8 @@ static void fold_losses(const kernel_lanes *gram, const view *seen, const gram_s
                 used[i] = columns[order[i]];
                 factors[i] = (float)weights[i].lane[f];
             }
-            losses[f] = seen->kernel->sum_absolute(used, factors, unknowns + 1, seen->roots, first,
-                                                   seen->slices[f].rows) *
+            losses[f] = seen->kernel->sum_absolute(used, factors, unknowns + 1, seen->undamping,
+                                                   first, seen->slices[f].rows) *
                         seen->factors[f] / shape->fold_weights[f];
         }
         return;

@@ -30,6 +30,12 @@ drawn_sample sample_draw(const sample *self, size_t most, size_t spare, random_s
     return drawn;
 }
 
+drawn_sample sample_draw_for_ranking(const sample *self)
+{
+    random_stream random = random_open((random_key){.purpose = RANDOM_CHOOSE});
+    return sample_draw(self, 20000, 0, &random);
+}
+
 void drawn_sample_clear(drawn_sample *self)
 {
     for (size_t i = 0; i < self->view.input_count; i++)

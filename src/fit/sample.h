@@ -37,6 +37,9 @@ typedef struct {
 
 /* Copies up to `most` of the rows in use, at random, and leaves room for `spare` times as many. */
 drawn_sample sample_draw(const sample *self, size_t most, size_t spare, random_stream *random);
+
+/* The rows on which finished models are compared: all, or a fixed draw from a long table. */
+drawn_sample sample_draw_for_ranking(const sample *self);
 void drawn_sample_clear(drawn_sample *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(drawn_sample, drawn_sample_clear)
 

@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 
+#include <gsl/gsl_statistics_float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,6 +50,8 @@ view *view_new(const dataset *data, const kernel *variant, size_t most_rows, ran
     self->rows_hash = bytes_hash(0, self->slices, sizeof self->slices);
     self->roots = gather(self, COLUMN_ROOT_WEIGHT);
     self->response = gather(self, COLUMN_RESPONSE);
+    if (shape->loss == LOSS_ABSOLUTE)
+        self->undamping = gather(self, COLUMN_ROOT_WEIGHT);
     self->allowed = g_new(bool, shape->input_count);
     for (size_t i = 0; i < shape->input_count; i++)
         self->allowed[i] = data->inputs[i].range.low < data->inputs[i].range.high;
@@ -61,6 +64,8 @@ void view_free(view *self)
         return;
     free(self->roots);
     free(self->response);
+    free(self->damping);
+    free(self->undamping);
     g_free(self->allowed);
     g_free(self);
 }
@@ -75,4 +80,38 @@ void view_evaluate(const view *self, const kernel_program *program, float *colum
     for (size_t f = 0; f < data->shape.fold_count; column += self->slices[f++].rows)
         self->kernel->evaluate(program, data->matrix, self->slices[f].first, self->slices[f].rows,
                                column);
+}
+
+void view_evaluate_weighted(const view *self, kernel_program *program, float *column)
+{
+    kernel_then_column(program, EXPR_MUL, dataset_offset(self->data, COLUMN_ROOT_WEIGHT));
+    view_evaluate(self, program, column);
+    for (size_t r = 0; self->damping && r < self->rows; r++)
+        column[r] *= self->damping[r];
+}
+
+void view_damp(view *self, const expr *pilot)
+{
+    free(self->damping);
+    free(self->roots);
+    free(self->response);
+    float *misses = self->damping = kernel_allocate(kernel_stride(self->rows));
+    self->roots = gather(self, COLUMN_ROOT_WEIGHT);
+    self->response = gather(self, COLUMN_RESPONSE);
+    g_auto(kernel_program) program = {0};
+    kernel_compile(&program, pilot, self->data->shape.stride);
+    kernel_then_column(&program, EXPR_SUB, dataset_offset(self->data, COLUMN_TARGET));
+    view_evaluate(self, &program, misses);
+    for (size_t r = 0; r < self->rows; r++)
+        self->undamping[r] = misses[r] = isfinite(misses[r]) ? fabsf(misses[r]) : 0;
+    /* Below this, rows count alike: else those that the pilot hit by luck would pin the fit. */
+    float close = gsl_stats_float_select(self->undamping, 1, self->rows, self->rows / 3) +
+                  1e-4F * (float)self->data->shape.target_deviation;
+    for (size_t r = 0; r < self->rows; r++) {
+        self->damping[r] = sqrtf(close / MAX(misses[r], close));
+        self->undamping[r] = self->roots[r] / self->damping[r];
+        self->roots[r] *= self->damping[r];
+        self->response[r] *= self->damping[r];
+    }
+    self->rows_hash = bytes_hash(expr_hash(expr_root(pilot)), self->slices, sizeof self->slices);
 }

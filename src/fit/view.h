@@ -13,7 +13,10 @@ typedef struct {
     bool hidden[MOST_FOLDS];     /* Folds that are scored, but have no part in fitness. */
     bool *allowed;               /* For each input. */
     float *roots, *response;     /* The view's copies of those columns. */
-    uint64_t rows_hash;          /* Equal for views whose columns are the same. */
+    /* For an absolute loss. Least squares approaches it when each row's root weight is damped
+     * by how far a pilot formula missed it. `undamping` turns a column of misses into the loss. */
+    float *damping, *undamping;
+    uint64_t rows_hash; /* Equal for views whose columns are the same. */
 } view;
 
 /* Sees every fold and every input that varies, and at most about `most_rows` rows (0: all). */
@@ -23,5 +26,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(view, view_free)
 
 /* Runs `program` over the view's rows. `column` has room for kernel_stride(rows) floats. */
 void view_evaluate(const view *self, const kernel_program *program, float *column);
+
+/* Fills `column` with the program's values times the view's root weights. Extends the program. */
+void view_evaluate_weighted(const view *self, kernel_program *program, float *column);
+
+/* `pilot` predicts the target from the matrix's columns. */
+void view_damp(view *self, const expr *pilot);
 
 #endif

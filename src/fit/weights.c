@@ -126,21 +126,18 @@ typedef struct {
     const sample *rows;
     expr *terms;
     size_t count;
-    double ridge;
-    bool weighted, free_signs;
+    bool weighted;
     double (*starts)[EXPR_MOST_TUNABLES];
     size_t *slots;
 } tuning;
 
-/* Each constant is its start times 1 + x, or times exp(x): either way, x has a scale of 1. */
+/* Each constant is its start times 1 + x, so that every x has a scale of 1. */
 static void set_constants(const tuning *self, const gsl_vector *x)
 {
     for (size_t t = 0, next = 0; t < self->count; t++) {
         double values[EXPR_MOST_TUNABLES];
-        for (size_t s = 0; s < self->slots[t]; s++) {
-            double change = gsl_vector_get(x, next++);
-            values[s] = self->starts[t][s] * (self->free_signs ? 1 + change : exp(change));
-        }
+        for (size_t s = 0; s < self->slots[t]; s++)
+            values[s] = self->starts[t][s] * (1 + gsl_vector_get(x, next++));
         expr_set_tunables(&self->terms[t], values);
     }
 }
@@ -152,7 +149,7 @@ static int find_misses(const gsl_vector *x, void *context, gsl_vector *misses)
     set_constants(self, x);
     g_autofree double *weights = g_new0(double, self->count + 1);
     if (self->weighted)
-        weights_fit(rows, self->terms, self->count, self->ridge, weights);
+        weights_fit(rows, self->terms, self->count, 0, weights);
     g_auto(expr) sum = weights_sum(self->terms, self->count, self->weighted ? weights : NULL);
     g_autofree double *predicted = g_new(double, rows->rows);
     expr_evaluate_rows(&sum, rows->columns, 0, rows->rows, predicted);
@@ -165,12 +162,11 @@ static int find_misses(const gsl_vector *x, void *context, gsl_vector *misses)
     return GSL_SUCCESS;
 }
 
-void weights_tune_constants(const sample *rows, expr *terms, size_t count, double ridge,
-                            bool weighted, bool free_signs)
+void weights_tune_constants(const sample *rows, expr *terms, size_t count, bool weighted)
 {
     g_autofree double *starts = g_new0(double, (count * EXPR_MOST_TUNABLES));
     g_autofree size_t *slots = g_new0(size_t, count);
-    tuning state = {rows, terms, count, ridge, weighted, free_signs, (void *)starts, slots};
+    tuning state = {rows, terms, count, weighted, (void *)starts, slots};
     size_t unknowns = 0;
     for (size_t t = 0; t < count; t++)
         unknowns += slots[t] = expr_get_tunables(&terms[t], state.starts[t]);

@@ -13,8 +13,7 @@ bool weights_fit(const sample *rows, const expr *terms, size_t count, double rid
 expr weights_sum(const expr *terms, size_t count, const double *weights);
 
 /* Moves the terms' tunable constants downhill by Levenberg-Marquardt. With `weighted`, the weights
- * are fitted again at each step. A constant's sign changes only with `free_signs`. */
-void weights_tune_constants(const sample *rows, expr *terms, size_t count, double ridge,
-                            bool weighted, bool free_signs);
+ * are fitted again at each step. */
+void weights_tune_constants(const sample *rows, expr *terms, size_t count, bool weighted);
 
 #endif

@@ -1,11 +1,14 @@
 #include "ge/committee.h"
 
-#include "ge/knob.h"
-
-#include <gsl/gsl_statistics_float.h>
+#include <gsl/gsl_statistics.h>
 #include <stdlib.h>
 
-enum { MOST_MEMBERS = 256 };
+enum { MOST_MEMBERS = 512, MOST_REAL_ROWS = 3000 };
+
+/* How far a member's merit may lie behind that of the best tenth: e times the squared error. */
+static const double margin = 1;
+/* The committee's share in a real row's target, and the weight of a made-up row. */
+static const double trust = 0.7, made_up_weight = 0.5;
 
 static int compare_merits(const void *left, const void *right)
 {
@@ -17,34 +20,36 @@ void committee_select(GPtrArray *finalists)
 {
     g_ptr_array_sort(finalists, compare_merits);
     finalist **all = (finalist **)finalists->pdata;
-    double limit = all[(guint)(finalists->len * KNOB(refq, 0.1))]->merit + KNOB(margin, 0.7);
-    guint count = 1;
-    while (count < MIN(finalists->len * KNOB(keep, 1), KNOB(members, 128)) && all[count]->merit <= limit)
-        count++;
+    size_t eligible = 1;
+    while (eligible < finalists->len &&
+           all[eligible]->merit <= all[finalists->len / 10]->merit + margin)
+        eligible++;
+    /* From a crowd, an even sample: the very best are those that fit the training rows too well. */
+    size_t count = MIN(eligible, MOST_MEMBERS);
+    for (size_t m = 0; m < count; m++) {
+        finalist *displaced = all[m];
+        all[m] = all[m * eligible / count];
+        all[m * eligible / count] = displaced;
+    }
     g_ptr_array_set_size(finalists, (gint)count);
 }
 
-/* Row `made` becomes a real row with a few of its inputs taken from elsewhere. */
-static void make_up_row(drawn_sample *lessons, size_t real, size_t made, const dataset *data,
+/* Appends a copy of the real row `base`, with a few inputs taken from other rows or stretched. */
+static void make_up_row(drawn_sample *rows, size_t real, size_t base, const dataset *data,
                         random_stream *random)
 {
-    size_t inputs = lessons->view.input_count, base = made - real;
-    base %= real;
+    size_t inputs = rows->view.input_count, made = rows->view.rows++;
     for (size_t i = 0; i < inputs; i++)
-        lessons->columns[i][made] = lessons->columns[i][base];
-    lessons->weight[made] = lessons->weight[base];
-    lessons->fold[made] = lessons->fold[base];
-    size_t changes = 1 + random_below(random, (uint32_t)MAX(1, inputs * KNOB(changes, 0.2)));
-    while (changes--) {
+        rows->columns[i][made] = rows->columns[i][base];
+    rows->weight[made] = rows->weight[base];
+    rows->fold[made] = rows->fold[base];
+    for (size_t changes = 1 + random_below(random, (uint32_t)inputs / 5); changes; changes--) {
         size_t i = random_below(random, (uint32_t)inputs);
         const dataset_input *input = &data->inputs[i];
-        double *value = &lessons->columns[i][made];
-        if (random_chance(random, KNOB(stretch, 0.3)) && input->reach.high > input->range.high) {
-            double position = random_unit(random);
-            *value = input->scale * (input->reach.low + position * position * (input->reach.high - input->reach.low));
-        } else {
-            *value = lessons->columns[i][random_below(random, (uint32_t)real)];
-        }
+        double position = pow(random_unit(random), 2), width = input->reach.high - input->reach.low;
+        rows->columns[i][made] = random_chance(random, 0.3) && input->reach.high > input->range.high
+                                     ? input->scale * (input->reach.low + position * width)
+                                     : rows->columns[i][random_below(random, (uint32_t)real)];
     }
 }
 
@@ -68,7 +73,7 @@ static float *take_votes(const GPtrArray *members, const workshop *shop, const s
 }
 
 typedef struct {
-    double median, spread;
+    double value, spread;
 } verdict;
 
 /* Among the members that hid one of `folds`, or among all if that is 0. NaN if there are none. */
@@ -78,16 +83,19 @@ static verdict count_votes(const GPtrArray *members, const float *votes, size_t 
     float cast[MOST_MEMBERS];
     size_t count = 0;
     for (guint m = 0; m < members->len; m++)
-        if (isfinite(votes[m * stride]) &&
-            (!folds || ((finalist *)members->pdata[m])->hidden_folds & folds))
+        if ((!folds || ((finalist *)members->pdata[m])->hidden_folds & folds) &&
+            isfinite(votes[m * stride]))
             cast[count++] = votes[m * stride];
     if (count == 0)
         return (verdict){NAN, NAN};
-    double median = gsl_stats_float_median(cast, 1, count), sum = 0;
-    double low = gsl_stats_float_select(cast, 1, count, count / 4);
-    double high = gsl_stats_float_select(cast, 1, count, count - 1 - count / 4);
-    (void)sum;
-    return (verdict){median, (high - low) / 1.35};
+    /* The mean with the outer tenths pulled in: smoother than the median, and as hard to upset. */
+    float low = gsl_stats_float_select(cast, 1, count, count / 10);
+    float high = gsl_stats_float_select(cast, 1, count, count - 1 - count / 10);
+    double sum = 0;
+    for (size_t v = 0; v < count; v++)
+        sum += CLAMP(cast[v], low, high);
+    const double normal_width = 2.56; /* Between those tenths, in standard deviations. */
+    return (verdict){sum / (double)count, (high - low) / normal_width};
 }
 
 static void count_agreement(const GPtrArray *members, size_t inputs, double *agreement)
@@ -100,39 +108,41 @@ static void count_agreement(const GPtrArray *members, size_t inputs, double *agr
     }
 }
 
-drawn_sample committee_lessons(const GPtrArray *members, const workshop *shop, const sample *rows,
-                               random_stream *random, evolver_outcome *outcome, double *error_floor)
+lessons committee_teach(const GPtrArray *members, const workshop *shop, const sample *rows,
+                        random_stream *random, evolver_outcome *outcome)
 {
     const dataset *data = shop->language.data;
-    drawn_sample lessons = sample_draw(rows, (size_t)KNOB(lessons, 3000), 1, random);
-    size_t real = lessons.view.rows;
-    if (data->shape.scaled && KNOB(stress, 0.3) > 0)
-        while (lessons.view.rows < 2 * real)
-            make_up_row(&lessons, real, lessons.view.rows++, data, random);
-    size_t stride = kernel_stride(lessons.view.rows);
-    float *votes = take_votes(members, shop, &lessons.view, stride);
+    drawn_sample taught = sample_draw(rows, MOST_REAL_ROWS, 1, random);
+    size_t real = taught.view.rows;
+    for (size_t r = 0; data->shape.scaled && r < real; r++)
+        make_up_row(&taught, real, r, data, random);
+    size_t stride = kernel_stride(taught.view.rows);
+    float *votes = take_votes(members, shop, &taught.view, stride);
     count_agreement(members, rows->input_count, outcome->agreement);
 
-    double squares = 0, total = 0, trust = data->shape.scaled ? KNOB(trust, 0.7) : 0;
+    g_autofree double *judged = g_new(double, real);
     for (size_t r = 0; r < real; r++) {
-        prediction unseen = {count_votes(members, votes + r, stride, 1U << lessons.fold[r]).median,
-                             lessons.measured[r]};
+        prediction unseen = {count_votes(members, votes + r, stride, 1U << taught.fold[r]).value,
+                             taught.measured[r]};
         if (isfinite(unseen.predicted))
             g_array_append_val(outcome->unseen, unseen);
-        double miss = count_votes(members, votes + r, stride, 0).median - lessons.measured[r];
-        miss = isfinite(miss) ? miss : 0;
-        squares += lessons.weight[r] * miss * miss;
-        total += lessons.weight[r];
-        lessons.measured[r] += trust * miss;
+        judged[r] = count_votes(members, votes + r, stride, 0).value;
+        judged[r] = isfinite(judged[r]) ? judged[r] : taught.measured[r];
     }
-    for (size_t r = real; r < lessons.view.rows; r++) {
+    sample measured = taught.view;
+    measured.rows = real;
+    double error = sample_error(&measured, judged), share = data->shape.scaled ? trust : 0;
+    double mean_weight = gsl_stats_mean(taught.weight, 1, real);
+    for (size_t r = 0; r < real; r++)
+        taught.measured[r] += share * (judged[r] - taught.measured[r]);
+    /* A made-up row counts for less where the members differ by more than their usual error. */
+    for (size_t r = real; r < taught.view.rows; r++) {
         verdict said = count_votes(members, votes + r, stride, 0);
-        double noise = squares / (double)real / lessons.weight[r];
-        double confidence = noise / (noise + KNOB(doubt, 1) * said.spread * said.spread);
-        lessons.measured[r] = said.median;
-        lessons.weight[r] *= isfinite(confidence) ? KNOB(stress, 0.3) * confidence : 0;
+        double usual = error * error * mean_weight / taught.weight[r];
+        double confidence = usual / (usual + said.spread * said.spread);
+        taught.measured[r] = said.value;
+        taught.weight[r] *= isfinite(confidence) ? made_up_weight * confidence : 0;
     }
-    *error_floor = KNOB(floor, 1) * (1 - (1 - trust) * (1 - trust)) * squares / total;
     free(votes);
-    return lessons;
+    return (lessons){taught, (1 - (1 - share) * (1 - share)) * error * error};
 }

@@ -1,12 +1,14 @@
 #include "ge/individual.h"
 
 #include "fit/weights.h"
-#include "ge/knob.h"
 
 #include <string.h>
 
 /* A term's weight, and the + and * that join it to the sum. */
 enum { JOINING_NODES = 3 };
+
+/* The standard deviations that any well-behaved column spans. */
+enum { USUAL_SWING = 6 };
 
 /* Nothing about a term that is constant, or not finite, can be learnt. */
 static bool has_values(const brood *self, size_t number)
@@ -28,7 +30,7 @@ static double term_price(const brood *self, size_t number)
     if (costs->swing == 0)
         return price;
     double swings = priced->swing / sqrt(gram_variance(self->gram, number));
-    return price + costs->swing * log(CLAMP(swings / KNOB(swing0, 6), 1, 1e9));
+    return price + costs->swing * log(CLAMP(swings / USUAL_SWING, 1, 1e9));
 }
 
 /* The price of the subset's terms, other than its term `without`, given their weights. */
@@ -57,9 +59,9 @@ static void remove_term(gram_subset *subset, size_t position)
 }
 
 /* Fits the weights, after dropping one by one those of the first `droppable` terms that cost more
- * than they explain, or that do not fit in the limit. */
-static void fit_and_prune(const brood *self, gram_subset *subset, size_t droppable,
-                          const double *term_prices, double *weights)
+ * than they explain, or that do not fit in the limit. Returns the mean squared error. */
+static double fit_and_prune(const brood *self, gram_subset *subset, size_t droppable,
+                            const double *term_prices, double *weights)
 {
     const prices *costs = &self->shop->prices;
     gram_fit fits[MOST_TERMS + 2];
@@ -81,13 +83,14 @@ static void fit_and_prune(const brood *self, gram_subset *subset, size_t droppab
         }
         if (chosen == all) {
             memcpy(weights, fits[all].weights, (all + 1) * sizeof *weights);
-            return;
+            return fits[all].seen_error;
         }
         remove_term(subset, chosen);
     }
 }
 
-/* The weights that undo the centring and scaling of each column, and so add the terms as they are. */
+/* The weights that undo the centring and scaling of each column, and so add the terms as they are.
+ */
 static void unit_weights(const brood *self, const gram_subset *subset, double *weights)
 {
     const dataset_shape *shape = &self->seen->data->shape;
@@ -119,25 +122,29 @@ static void score(brood *self, gram_subset *subset, size_t droppable)
     double term_prices[MOST_TERMS + 1], weights[MOST_TERMS + 2], losses[MOST_FOLDS] = {0};
     for (size_t t = 0; t < subset->count; t++)
         term_prices[subset->terms[t]] = term_price(self, subset->terms[t]);
+    double fitted = NAN, floor = shop->prices.error_floor;
     if (shop->settings.weights == WEIGHTS_NONE) {
         unit_weights(self, subset, weights);
         gram_validate(self->gram, self->seen, subset, weights, self->columns, losses);
     } else {
-        fit_and_prune(self, subset, droppable, term_prices, weights);
+        fitted = fit_and_prune(self, subset, droppable, term_prices, weights);
         gram_cross_validate(self->gram, self->seen, subset, shop->prices.ridge, self->columns,
                             losses);
     }
     double price = price_of(self, subset, term_prices, weights, subset->count);
-    double fitness = log(mean_loss(losses, self->seen, false) + shop->prices.error_floor) + price;
-    if (KNOB(trainmix, 0) > 0) { double tl[MOST_FOLDS]; gram_validate(self->gram, self->seen, subset, weights, self->columns, tl);
-      fitness = (1 - KNOB(trainmix, 0)) * (fitness - price) + KNOB(trainmix, 0) * log(mean_loss(tl, self->seen, false) + shop->prices.error_floor) + price; }
+    double validated = mean_loss(losses, self->seen, false);
+    if (isnan(fitted) || self->seen->data->shape.loss == LOSS_ABSOLUTE)
+        fitted = validated;
+    /* Cross-validation over a few workloads is noisy enough to be overfitted itself. */
+    double fitness = 0.3 * log(validated + floor) + 0.7 * log(fitted + floor) + price;
     if (isnan(fitness))
         fitness = INFINITY;
     if (self->best && fitness >= self->best->fitness)
         return;
 
     individual_free(self->best);
-    individual *child = g_malloc(sizeof *child + gram_entries(subset->count) * sizeof(kernel_lanes));
+    individual *child =
+        g_malloc(sizeof *child + gram_entries(subset->count) * sizeof(kernel_lanes));
     *child = (individual){.count = subset->count, .price = price, .fitness = fitness};
     for (size_t t = 0; t < subset->count; t++) {
         child->terms[t] = term_ref(self->terms[subset->terms[t]]);

@@ -1,10 +1,9 @@
 #include "ge/population.h"
 
-#include "ge/knob.h"
 #include "ge/vary.h"
 
 /* A parent's columns are fetched once for this many children, of which the best may survive. */
-enum { BROOD_SIZE = 8, TRIES_PER_CHILD = 3 };
+enum { BROOD_SIZE = 8, TRIES_PER_CHILD = 3, GENERATIONS_PER_DAMPING = 3 };
 
 typedef struct {
     individual *child;
@@ -29,6 +28,7 @@ void population_free(population *self)
         return;
     g_ptr_array_unref(self->members);
     view_free(self->seen);
+    expr_clear(&self->pilot);
     g_free(self);
 }
 
@@ -64,14 +64,15 @@ static term *propose(const population *self, const individual *parent, random_st
     const variation how = {self->shop, self->seen, random};
     int position = (int)random_below(random, (uint32_t)parent->count);
     const term *own = parent->count ? parent->terms[position] : NULL;
-    term *foreign = any_term(self->members->pdata[random_below(random, self->members->len)], random);
+    term *foreign =
+        any_term(self->members->pdata[random_below(random, self->members->len)], random);
     double kind = random_unit(random);
     /* Where weights are fitted, the fit itself drops a term that the new one makes needless. */
     bool replaces = settings->weights == WEIGHTS_NONE &&
                     (parent->count == settings->terms || random_chance(random, 0.7));
     genome genes;
     bool made;
-    if (!own || !foreign || kind < KNOB(fresh, 0.25)) {
+    if (!own || !foreign || kind < 0.25) {
         made = vary_create(&how, &genes);
     } else if (kind < 0.4) {
         *replaced = replaces ? position : -1;
@@ -83,7 +84,7 @@ static term *propose(const population *self, const individual *parent, random_st
         replaces = true;
     } else {
         made = vary_mutate(&how, own, &genes);
-        replaces |= random_chance(random, KNOB(replace, 0.3));
+        replaces |= random_chance(random, 0.3);
     }
     *replaced = own && replaces ? position : -1;
     return made ? term_new(self->shop, &genes) : NULL;
@@ -105,10 +106,12 @@ static brood_result breed(const population *self, const individual *parent, rand
 {
     random_stream random = random_open(key);
     if (!parent)
-        parent = self->members->pdata[random_tournament(&random, self->members->len, self->shop->settings.tournament)];
+        parent = self->members->pdata[random_tournament(&random, self->members->len,
+                                                        self->shop->settings.tournament)];
     brood family = brood_start(self->shop, self->seen, parent);
     brood_result result = {0};
-    for (int tries = 0; tries < BROOD_SIZE * TRIES_PER_CHILD && result.tried < BROOD_SIZE; tries++) {
+    for (int tries = 0; tries < BROOD_SIZE * TRIES_PER_CHILD && result.tried < BROOD_SIZE;
+         tries++) {
         int replaced;
         g_autoptr(term) added = propose(self, parent, &random, &replaced);
         if (!added || !term_is_allowed(added, self->shop, self->seen))
@@ -130,7 +133,8 @@ static brood_result breed(const population *self, const individual *parent, rand
     return result;
 }
 
-void population_keep_champion(const population *self, const individual *child, individual **champions)
+void population_keep_champion(const population *self, const individual *child,
+                              individual **champions)
 {
     individual **champion = &champions[child->count];
     if (*champion && (*champion)->fitness <= child->fitness)
@@ -139,11 +143,31 @@ void population_keep_champion(const population *self, const individual *child, i
     *champion = individual_new(self->shop, self->seen, child->terms, child->count);
 }
 
-void population_step(population *self, random_key key, island_status *counts,
+/* Makes the best member the view's pilot, and scores all members anew. */
+static void damp(population *self)
+{
+    expr_clear(&self->pilot);
+    self->pilot = individual_formula(population_best(self), self->shop);
+    view_damp(self->seen, &self->pilot);
+    memset(self->tried, 0, sizeof self->tried);
+    gsize count;
+    g_autofree individual **before = (individual **)g_ptr_array_steal(self->members, &count);
+    for (gsize m = 0; m < count; m++) {
+        individual *now =
+            individual_new(self->shop, self->seen, before[m]->terms, before[m]->count);
+        now->is_migrant = before[m]->is_migrant;
+        population_add(self, now);
+        individual_free(before[m]);
+    }
+}
+
+void population_step(population *self, random_key key, const deadline *limit, island_status *counts,
                      individual **champions)
 {
+    if (self->seen->undamping && key.generation % GENERATIONS_PER_DAMPING == 0)
+        damp(self);
     size_t size = self->shop->settings.population, migrants = 0;
-    g_autofree brood_result *results = g_new(brood_result, size);
+    g_autofree brood_result *results = g_new0(brood_result, size);
     g_autofree const individual **parents = g_new0(const individual *, size);
     for (guint m = 0; m < self->members->len && migrants < size; m++)
         if (((individual *)self->members->pdata[m])->is_migrant)
@@ -152,7 +176,8 @@ void population_step(population *self, random_key key, island_status *counts,
 #pragma omp taskloop grainsize(2) firstprivate(key)
     for (size_t b = 0; b < size; b++) {
         key.individual = (uint32_t)b;
-        results[b] = breed(self, parents[b], key);
+        if (!deadline_passed(limit))
+            results[b] = breed(self, parents[b], key);
     }
 
     for (guint m = 0; m < self->members->len; m++)
@@ -172,6 +197,9 @@ void population_step(population *self, random_key key, island_status *counts,
 void population_pack(const population *self, GByteArray *out)
 {
     bytes_put(out, self->tried, sizeof self->tried);
+    bytes_put_u64(out, self->pilot.count > 0);
+    if (self->pilot.count)
+        expr_pack(&self->pilot, out);
     bytes_put_u64(out, self->members->len);
     for (guint m = 0; m < self->members->len; m++)
         individual_pack(self->members->pdata[m], out);
@@ -180,6 +208,10 @@ void population_pack(const population *self, GByteArray *out)
 void population_unpack(population *self, bytes_reader *in)
 {
     bytes_take(in, self->tried, sizeof self->tried);
+    if (bytes_take_count(in, self->seen->undamping != NULL))
+        self->pilot = expr_unpack(in, self->shop->language.scope.count);
+    if (self->pilot.count && !in->failed)
+        view_damp(self->seen, &self->pilot);
     size_t count = bytes_take_count(in, self->shop->settings.population);
     if (count)
         g_ptr_array_set_size(self->members, 0);

@@ -9,7 +9,8 @@ enum { TRIED_SLOTS = 1 << 13 };
 typedef struct {
     const workshop *shop;
     view *seen;
-    GPtrArray *members;          /* Of individuals, the fittest first. */
+    expr pilot;         /* By which the view is damped, for an absolute loss; else empty. */
+    GPtrArray *members; /* Of individuals, the fittest first. */
     uint16_t tried[TRIED_SLOTS]; /* Fingerprints of recent children, so as not to repeat them. */
 } population;
 
@@ -24,7 +25,7 @@ void population_add(population *self, individual *added);
 
 /* One generation. Each brood draws from `key` with its own number, and `counts` is added to.
  * If `champions` is not NULL, champions[k] is kept as the fittest child with k terms. */
-void population_step(population *self, random_key key, island_status *counts,
+void population_step(population *self, random_key key, const deadline *limit, island_status *counts,
                      individual **champions);
 
 void population_keep_champion(const population *self, const individual *child,

@@ -1,11 +1,13 @@
 /* The default search. An island evolves in rounds, each from scratch and on a view of its own, and
  * keeps the rounds' champions. One long run would learn the training workloads by heart; many short
- * ones show what holds whichever workloads and inputs are at hand. */
+ * ones show what holds whichever workloads and inputs are at hand.
+ *
+ * The views come round again, and a champion is replaced only by a fitter one on the same view. So
+ * more time solves the same problems better, and never narrows the committee to one opinion. */
 #include "ge/consensus.h"
-#include "ge/knob.h"
 #include "ge/population.h"
 
-enum { KEPT_FINALISTS = 32 };
+enum { VIEWS = 32, SHORTEST_ROUND = 24 };
 
 typedef struct {
     evolver base;
@@ -21,26 +23,26 @@ typedef struct {
     island_status counts;
 } sums_island;
 
-/* Luby's sequence 1 1 2 1 1 2 4 ...: rounds of every length get the same share of the time, so a
- * longer search also goes deeper, without knowing its budget. */
+/* Each pass over the views has a length from Luby's sequence 1 1 2 1 1 2 4 ...: every length gets
+ * the same share of the time, so a longer search also goes deeper, without knowing its budget. */
 static uint64_t round_length(uint64_t round)
 {
-    uint64_t position = round + 1;
-    for (;;) {
-        uint64_t power = UINT64_C(1) << g_bit_storage(position);
-        if (position == power - 1)
-            return (uint64_t)KNOB(round, 30) * (KNOB(luby, 1) ? power / 2 : 1);
-        position -= power / 2 - 1;
+    for (uint64_t position = round / VIEWS + 1;;) {
+        uint64_t half = UINT64_C(1) << (g_bit_storage(position) - 1);
+        if (position == 2 * half - 1)
+            return SHORTEST_ROUND * half;
+        position -= half - 1;
     }
 }
 
+/* Some views hide few, so that a law with many inputs can be found whole. */
 static void hide_some_inputs(view *seen, random_stream *random)
 {
     const dataset *data = seen->data;
     size_t left = 0;
     for (size_t i = 0; i < data->shape.input_count; i++)
         left += seen->allowed[i];
-    double share = KNOB(hide, 0.3) * (KNOB(hidevar, 0) ? 2 * random_unit(random) : 1);
+    double share = 0.6 * random_unit(random);
     for (size_t i = 0; i < data->shape.input_count && left > 1; i++)
         if (seen->allowed[i] && !data->inputs[i].rule.required && random_chance(random, share)) {
             seen->allowed[i] = false;
@@ -53,44 +55,34 @@ static void start_round(sums_island *self)
     const evolver_context *context = &self->search->base.context;
     const workshop *shop = self->search->shop;
     const dataset_shape *shape = &context->data->shape;
-    random_stream random = evolver_random(context, self->number, self->round, 0, RANDOM_VIEW);
+    uint64_t slot = self->round % VIEWS;
+    random_stream random = evolver_random(context, self->number, slot, 0, RANDOM_VIEW);
     view *seen = view_new(context->data, context->kernel, shop->settings.sample_rows, &random);
     if (shape->scaled)
         hide_some_inputs(seen, &random);
-    if (shape->fold_count > 2 && KNOB(hidefolds, 1)) {
-        seen->hidden[(self->number + self->round * context->island_count + self->round * (context->island_count % 2 == 0)) % shape->fold_count] = true;
-        for (int k = 1; k < KNOB(hidefolds, 1) && 4 * k < (int)shape->fold_count; k++)
-            seen->hidden[random_below(&random, (uint32_t)shape->fold_count)] = true;
-    }
+    if (shape->fold_count > 2)
+        seen->hidden[(self->number + slot) % shape->fold_count] = true;
     population_free(self->current);
     self->current = population_new(shop, seen);
 }
 
-static finalist *champion(const sums_island *self)
+/* Puts the current round's champion in its view's place in `finalists`, if it is the fitter. */
+static void keep_champion(const sums_island *self, GPtrArray *finalists)
 {
-    return finalist_new(population_best(self->current), self->search->shop, self->current->seen);
+    const individual *best = population_best(self->current);
+    guint slot = (guint)(self->round % VIEWS);
+    if (slot < finalists->len) {
+        if (((finalist *)finalists->pdata[slot])->fitness <= best->fitness)
+            return;
+        g_ptr_array_remove_index(finalists, slot);
+    }
+    g_ptr_array_insert(finalists, (gint)MIN(slot, finalists->len),
+                       finalist_new(best, self->search->shop, self->current->seen));
 }
 
-/* When there are too many, the worst of those that hid the commonest folds goes: each fold should
- * stay unseen by some. */
-static void keep_champion(sums_island *self)
+static GPtrArray *finalists_new(void)
 {
-    g_ptr_array_add(self->finalists, champion(self));
-    finalist **all = (finalist **)self->finalists->pdata;
-    guint count = self->finalists->len, worst = 0, most_alike = 0;
-    self->counts.best_error = fmin(self->counts.best_error, all[count - 1]->error);
-    if (count <= KEPT_FINALISTS)
-        return;
-    for (guint a = 0; a < count; a++) {
-        guint alike = 0;
-        for (guint b = 0; b < count; b++)
-            alike += all[a]->hidden_folds == all[b]->hidden_folds;
-        if (alike > most_alike || (alike == most_alike && all[a]->merit > all[worst]->merit)) {
-            most_alike = alike;
-            worst = a;
-        }
-    }
-    g_ptr_array_remove_index(self->finalists, worst);
+    return g_ptr_array_new_with_free_func((GDestroyNotify)finalist_free);
 }
 
 static void *island_new(evolver *method, uint32_t number)
@@ -98,7 +90,7 @@ static void *island_new(evolver *method, uint32_t number)
     sums_island *self = g_new0(sums_island, 1);
     self->search = (sums *)method;
     self->number = number;
-    self->finalists = g_ptr_array_new_with_free_func((GDestroyNotify)finalist_free);
+    self->finalists = finalists_new();
     self->counts.best_error = INFINITY;
     start_round(self);
     return self;
@@ -112,32 +104,30 @@ static void island_free(void *island)
     g_free(self);
 }
 
-static bool step(void *island, uint64_t generation, G_GNUC_UNUSED const deadline *limit)
+static bool step(void *island, uint64_t generation, const deadline *limit)
 {
     sums_island *self = island;
     const evolver_context *context = &self->search->base.context;
     if (self->age >= round_length(self->round)) {
-        keep_champion(self);
+        keep_champion(self, self->finalists);
         self->round++;
         self->age = 0;
         start_round(self);
     }
     random_key key = {context->seed, generation, context->stage, self->number, 0, RANDOM_BREED};
-    population_step(self->current, key, &self->counts, NULL);
+    population_step(self->current, key, limit, &self->counts, NULL);
     self->age++;
-    return true;
+    const individual *best = population_best(self->current);
+    self->counts.population = self->current->members->len;
+    self->counts.nodes = individual_nodes(best);
+    self->counts.error = individual_error(best, self->current->seen, true);
+    self->counts.best_error = fmin(self->counts.best_error, self->counts.error);
+    return !deadline_passed(limit);
 }
 
 static island_status status(const void *island)
 {
-    const sums_island *self = island;
-    const individual *best = population_best(self->current);
-    island_status now = self->counts;
-    now.population = self->current->members->len;
-    now.nodes = individual_nodes(best);
-    now.error = individual_error(best, self->current->seen, true);
-    now.best_error = fmin(now.best_error, now.error);
-    return now;
+    return ((const sums_island *)island)->counts;
 }
 
 static void emigrate(void *island, G_GNUC_UNUSED uint64_t exchange, G_GNUC_UNUSED uint32_t to,
@@ -161,22 +151,13 @@ static void immigrate(void *island, G_GNUC_UNUSED uint32_t from, bytes_reader *i
     }
 }
 
-static void pack_finalists(const sums_island *self, const finalist *extra, GByteArray *out)
-{
-    bytes_put_u64(out, self->finalists->len + (extra != NULL));
-    for (guint f = 0; f < self->finalists->len; f++)
-        finalist_pack(self->finalists->pdata[f], out);
-    if (extra)
-        finalist_pack(extra, out);
-}
-
 static void pack(const void *island, GByteArray *out)
 {
     const sums_island *self = island;
     bytes_put_u64(out, self->round);
     bytes_put_u64(out, self->age);
     bytes_put(out, &self->counts, sizeof self->counts);
-    pack_finalists(self, NULL, out);
+    finalist_pack_all(self->finalists, out);
     population_pack(self->current, out);
 }
 
@@ -194,16 +175,17 @@ static void unpack(void *island, bytes_reader *in)
 static void finalists(const void *island, GByteArray *out)
 {
     const sums_island *self = island;
-    bool ripe = self->finalists->len == 0 || self->age >= round_length(0) / 2;
-    g_autoptr(finalist) latest = ripe ? champion(self) : NULL;
-    pack_finalists(self, latest, out);
+    g_autoptr(GPtrArray) entries = g_ptr_array_copy(self->finalists, finalist_share, NULL);
+    if (self->round == 0 || self->age >= round_length(self->round) / 2)
+        keep_champion(self, entries);
+    finalist_pack_all(entries, out);
 }
 
 static bool choose(evolver *method, bytes_reader *entries, const sample *rows,
                    evolver_outcome *outcome, GError **error)
 {
     const sums *self = (sums *)method;
-    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)finalist_free);
+    g_autoptr(GPtrArray) all = finalists_new();
     for (uint32_t i = 0; i < method->context.island_count; i++)
         finalist_unpack_all(&entries[i], self->shop, all);
     return consensus_choose(&method->context, self->shop, all, rows, outcome, error);
@@ -232,7 +214,7 @@ evolver *ge_sums_new(const evolver_context *context, const grammar *rules,
     /* Only a grammar of scaled inputs says that it describes contributions which add up. */
     prices costs = {.node = 0.002};
     if (context->data->shape.scaled)
-        costs = (prices){.node = KNOB(node, 0.004), .negative = KNOB(neg, 0.2), .swing = KNOB(swing, 0.02), .ridge = KNOB(ridge, 1e-4)};
+        costs = (prices){.node = 0.004, .negative = 0.2, .swing = 0.02, .ridge = 1e-3};
     sums *self = g_new(sums, 1);
     *self = (sums){{&class, *context},
                    workshop_new(rules, context->data, context->kernel, settings, costs)};

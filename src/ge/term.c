@@ -90,8 +90,7 @@ void term_fill_column(const term *self, const workshop *shop, const view *seen, 
     kernel_compile(program, &self->formula, seen->data->shape.stride);
     kernel_then_constant(program, EXPR_SUB, self->centre);
     kernel_then_constant(program, EXPR_MUL, self->scale);
-    kernel_then_column(program, EXPR_MUL, dataset_offset(seen->data, COLUMN_ROOT_WEIGHT));
-    view_evaluate(seen, program, column);
+    view_evaluate_weighted(seen, program, column);
 }
 
 const float *term_column(const term *self, const workshop *shop, const view *seen)

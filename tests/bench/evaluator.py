@@ -18,7 +18,9 @@ import pyoperon
 
 def ours(evowatt: str, folder: Path, name: str) -> tuple[float, list[float]]:
     files = ["--expressions", str(folder / f"{name}.txt"), "--data", str(folder / "data.csv")]
-    done = subprocess.run([evowatt, "bench", "eval", *files, "--target", "Y", "--json"], capture_output=True, check=True)
+    done = subprocess.run(
+        [evowatt, "bench", "eval", *files, "--target", "Y", "--json"], capture_output=True, check=True
+    )
     result = json.loads(done.stdout)
     return result["seconds_per_expression"], result["mse"]
 
@@ -58,7 +60,9 @@ def main() -> None:
             peer_seconds, peer_errors = operon(small, name)
             np.testing.assert_allclose(errors, peer_errors, rtol=1e-3)
             growth = ours(args.evowatt, large, name)[0] / 100 / seconds
-            print(f"{name:16}{1e6 * seconds:12.2f}{1e6 * peer_seconds:12.2f}{peer_seconds / seconds:8.2f}{growth:30.2f}x")
+            print(
+                f"{name:16}{1e6 * seconds:12.2f}{1e6 * peer_seconds:12.2f}{peer_seconds / seconds:8.2f}{growth:30.2f}x"
+            )
 
 
 if __name__ == "__main__":
