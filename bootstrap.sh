@@ -5,7 +5,7 @@ cd "$(dirname "$0")"
 
 build_packages=(build-essential cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libhdf5-dev
     libglib2.0-dev libjansson-dev libyaml-dev libgsl-dev libsleef-dev librandom123-dev libcmocka-dev
-    libpapi-dev libsensors-dev libsnmp-dev) # The last three are optional, for recording.
+    libpapi-dev libpfm4-dev libsensors-dev libsnmp-dev) # The last four are optional, for recording.
 spack_specs="cmake ninja pkgconf openmpi hdf5~mpi glib jansson libyaml gsl sleef random123 cmocka"
 spack_specs+=" papi lm-sensors net-snmp"
 

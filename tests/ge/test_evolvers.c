@@ -105,7 +105,7 @@ static void migrants_breed_and_their_island_gains(void **state)
     const evolver_class *class = method->class;
     void *source = class->island_new(method, 0), *host = class->island_new(method, 1);
     void *alone = class->island_new(method, 1);
-    evolve(class, source, 0, 25);
+    evolve(class, source, 0, 20);
     evolve(class, host, 0, 1);
     g_autoptr(GByteArray) message = g_byte_array_new();
     class->emigrate(source, 1, 1, message);
