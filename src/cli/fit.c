@@ -1,5 +1,8 @@
+#include "base/number.h"
 #include "cli/cli.h"
 #include "cli/fit_output.h"
+
+enum { DEFAULT_RANK_TIMEOUT_S = 120 };
 
 static volatile sig_atomic_t interrupted;
 
@@ -14,6 +17,27 @@ static void catch_signals(void)
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGUSR1, &action, NULL);
+}
+
+static void report_lost_rank(int rank, double silent_s)
+{
+    cli_note("rank %d has been silent for %g s, so the job ends. Run it again to go on from the "
+             "last checkpoint.",
+             rank, silent_s);
+}
+
+static bool watch_ranks(GError **error)
+{
+    double patience_s = DEFAULT_RANK_TIMEOUT_S;
+    const char *given = g_getenv("EVOWATT_RANK_TIMEOUT");
+    if (given && (!number_parse_duration(given, &patience_s) || patience_s < 1 || patience_s > 1e9))
+        (void)error_input(error, "EVOWATT_RANK_TIMEOUT: expected a time of 1s or more, found '%s'",
+                          given);
+    if (!comm_agree(error))
+        return false;
+    if (!comm_watch(patience_s, report_lost_rank) && comm_rank() == 0)
+        cli_note("Warning: this MPI lacks MPI_THREAD_MULTIPLE, so a silent rank goes unnoticed.");
+    return true;
 }
 
 static job *read_command_line(const cli_command *self, char **argv, GError **error)
@@ -54,7 +78,7 @@ static int run(const cli_command *self, char **argv, GError **error)
         g_propagate_error(error, g_steal_pointer(&refusal));
         return 0;
     }
-    if (!comm_agree(error))
+    if (!comm_agree(error) || !watch_ranks(error))
         return 0;
     search_listener listener = {fit_print_note, fit_print_progress, &interrupted};
     g_autoptr(json_t) summary = NULL;

@@ -20,7 +20,8 @@ bool comm_start(GError **error)
                            tasks);
     }
     int provided;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided);
+    world.is_threaded = provided == MPI_THREAD_MULTIPLE;
     world.started = true;
     MPI_Comm_rank(MPI_COMM_WORLD, &world.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &world.size);
@@ -42,6 +43,7 @@ void comm_finish(void)
     /* A launcher kills all ranks when one exits with a failure: none may leave before rank 0 has
      * printed the reason. */
     MPI_Barrier(MPI_COMM_WORLD);
+    world_stop_watching();
     MPI_Finalize();
     world.started = false;
 }

@@ -11,6 +11,11 @@
 bool comm_start(GError **error);
 void comm_finish(void); /* Collective. Does nothing unless MPI was started. */
 
+/* Collective. Until comm_finish, each rank listens for another's heartbeat, which a thread sends
+ * however busy that rank is. After `patience_s` of silence it calls `lost` from its own such thread
+ * and aborts the job. Returns false where the MPI library allows no such thread. */
+bool comm_watch(double patience_s, void (*lost)(int rank, double silent_s));
+
 int comm_rank(void);
 int comm_size(void);
 int comm_nodes(void);
