@@ -1,19 +1,7 @@
 #include "search/status.h"
 #include "cli/cli.h"
 
-#include <math.h>
 #include <stdio.h>
-
-static const char *text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-static double number_at(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
 
 static void print_duration(double seconds, const char *after)
 {
@@ -35,43 +23,45 @@ static void print_progress(const json_t *status)
 {
     const json_t *layout = json_object_get(status, "layout");
     printf("layout      ranks x threads %.0f x %.0f, nodes %.0f, islands %.0f\n",
-           number_at(layout, "ranks"), number_at(layout, "threads"), number_at(layout, "nodes"),
-           number_at(layout, "islands"));
-    printf("progress    %.0f%%, generation %.0f", 100 * number_at(status, "progress"),
-           number_at(status, "generations"));
-    if (number_at(status, "stages") > 1)
-        printf(" of stage %.0f of %.0f", number_at(status, "stage"), number_at(status, "stages"));
+           json_get_number(layout, "ranks"), json_get_number(layout, "threads"),
+           json_get_number(layout, "nodes"), json_get_number(layout, "islands"));
+    printf("progress    %.0f%%, generation %.0f", 100 * json_get_number(status, "progress"),
+           json_get_number(status, "generations"));
+    if (json_get_number(status, "stages") > 1)
+        printf(" of stage %.0f of %.0f", json_get_number(status, "stage"),
+               json_get_number(status, "stages"));
     fputs("\ntime        ", stdout);
-    print_duration(number_at(status, "elapsed_s"), " spent");
-    if (number_at(status, "left_s") > 0) {
+    print_duration(json_get_number(status, "elapsed_s"), " spent");
+    if (json_get_number(status, "left_s") > 0) {
         fputs(", ", stdout);
-        print_duration(number_at(status, "left_s"), " left");
+        print_duration(json_get_number(status, "left_s"), " left");
     }
-    printf("\ncandidates  %.0f\n", number_at(status, "evaluations"));
-    if (number_at(status, "generations_per_s") > 0)
+    printf("\ncandidates  %.0f\n", json_get_number(status, "evaluations"));
+    if (json_get_number(status, "generations_per_s") > 0)
         printf("throughput  %.0f candidates/s, %.3g generations/s\n",
-               number_at(status, "evaluations_per_s"), number_at(status, "generations_per_s"));
-    if (number_at(status, "saved_generations") > 0)
-        printf("checkpoint  generation %.0f\n", number_at(status, "saved_generations"));
-    print_text("not saved", text_at(status, "checkpoint_error"));
-    if (number_at(status, "best_error") >= 0)
-        printf("best error  %.4g, in the search\n", number_at(status, "best_error"));
+               json_get_number(status, "evaluations_per_s"),
+               json_get_number(status, "generations_per_s"));
+    if (json_get_number(status, "saved_generations") > 0)
+        printf("checkpoint  generation %.0f\n", json_get_number(status, "saved_generations"));
+    print_text("not saved", json_get_text(status, "checkpoint_error"));
+    if (json_get_number(status, "best_error") >= 0)
+        printf("best error  %.4g, in the search\n", json_get_number(status, "best_error"));
 }
 
 static void print_status(const json_t *status)
 {
-    print_text("state", text_at(status, "state"));
-    print_text("cause", text_at(status, "cause"));
-    print_text("updated", text_at(status, "updated"));
-    print_text("host", text_at(status, "host"));
-    print_text("Slurm job", text_at(status, "slurm_job"));
-    print_text("target", text_at(status, "target"));
+    print_text("state", json_get_text(status, "state"));
+    print_text("cause", json_get_text(status, "cause"));
+    print_text("updated", json_get_text(status, "updated"));
+    print_text("host", json_get_text(status, "host"));
+    print_text("Slurm job", json_get_text(status, "slurm_job"));
+    print_text("target", json_get_text(status, "target"));
     if (json_object_get(status, "generations"))
         print_progress(status);
     const json_t *best = json_object_get(status, "model");
-    print_text("best model", json_is_object(best) ? text_at(best, "path") : "none yet");
+    print_text("best model", json_is_object(best) ? json_get_text(best, "path") : "none yet");
     if (json_is_object(best))
-        printf("%s: %s\n", text_at(best, "target"), text_at(best, "formula"));
+        printf("%s: %s\n", json_get_text(best, "target"), json_get_text(best, "formula"));
 }
 
 static int run(const cli_command *self, char **argv, GError **error)

@@ -1,6 +1,5 @@
 #include "search/pace.h"
 
-#include <glib.h>
 #include <math.h>
 
 /* At a leg's end all ranks wait for the slowest, which costs less of a long leg, and more with more
@@ -8,15 +7,18 @@
 static const double leg_s_per_rank = 0.25, longest_leg_s = 20;
 enum { LEG_GROWTH = 4 };
 
-pace_order pace_next(const pace *self, double now_s, uint64_t generations, bool interrupted)
+pace_order pace_next(const pace *self, double now_s, const archipelago_state *state)
 {
+    uint64_t generations = state->generations;
+    uint64_t past_exchange = generations % self->exchange_interval;
     /* A stage needs one generation to have a model, whatever its budget. */
     double budget_s = generations ? self->budget_s : INFINITY;
     double stalled_s = generations ? self->stalled_s : INFINITY;
     double generation_s = self->leg_generations ? self->leg_s / (double)self->leg_generations : 0;
-    if (generations >= self->most_generations || now_s >= fmin(budget_s, stalled_s))
+    if (generations >= self->most_generations || now_s >= fmin(budget_s, stalled_s) ||
+        (state->best_error < self->goal_error && past_exchange == 0))
         return (pace_order){.action = PACE_FINISH};
-    if (interrupted)
+    if (state->interrupted)
         return (pace_order){.action = PACE_INTERRUPTED};
     /* Not every method can give up in the middle of a generation. */
     if (now_s + 1.5 * generation_s >= self->allocation_s)
@@ -31,5 +33,8 @@ pace_order pace_next(const pace *self, double now_s, uint64_t generations, bool 
     double fitting =
         fmin(ceil(length_s / generation_s), LEG_GROWTH * (double)self->leg_generations);
     uint64_t count = (uint64_t)fmax(1, fitting);
+    /* Where a search reaches its goal must not depend on the clock. */
+    if (self->goal_error > 0)
+        count = MIN(count, self->exchange_interval - past_exchange);
     return (pace_order){PACE_EVOLVE, MIN(generations + count, self->most_generations), cut_s};
 }

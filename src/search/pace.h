@@ -3,13 +3,16 @@
 #ifndef SEARCH_PACE_H
 #define SEARCH_PACE_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "island/archipelago.h"
 
 typedef struct {
     /* The stage ends with the first of these. One that is not set is UINT64_MAX or infinite. */
     uint64_t most_generations;
     double budget_s, stalled_s;
+
+    /* It also ends at the first exchange with a best error below this, unless that is 0. */
+    double goal_error;
+    uint64_t exchange_interval;
 
     double allocation_s; /* By when to stop, to be saved before the job is killed. */
     double checkpoint_s; /* When the next is due. */
@@ -34,6 +37,6 @@ typedef struct {
     double cut_s;   /* and after how long to give the leg up. */
 } pace_order;
 
-pace_order pace_next(const pace *self, double now_s, uint64_t generations, bool interrupted);
+pace_order pace_next(const pace *self, double now_s, const archipelago_state *state);
 
 #endif

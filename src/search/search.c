@@ -74,8 +74,7 @@ static bool check_stages(search *self, json_t *identity, GError **error)
 static bool choose_kernel(search *self, GError **error)
 {
     const char *wanted = job_last(self->whole)->kernel;
-    const char *before =
-        self->saved ? json_string_value(json_object_get(self->saved->layout, "kernel")) : NULL;
+    const char *before = self->saved ? json_get_text(self->saved->layout, "kernel") : NULL;
     size_t level = 0;
     if (wanted || !before || !kernel_find(before, &level, NULL))
         kernel_find(wanted, &level, error);
@@ -112,6 +111,9 @@ static void learn_allocation(search *self)
     if (isnan(left_s))
         search_note(self, "Warning: squeue does not say when this job ends. Submit it with "
                           "--signal=USR1@120, so that it stops in time.");
+    if (isfinite(left_s))
+        search_note(self, "The allocation ends in %.0f min; the search will be saved by then.",
+                    left_s / 60);
     self->allocation_end_s = fmin(search_monotonic_s() + left_s - fmin(left_s / 10, 120), INFINITY);
 }
 

@@ -40,16 +40,12 @@ static pace_order plan(search *self, running_stage *stage)
         saved->record = stage->now.best_error;
         saved->record_at_s = now_s;
     }
-    /* The stages share the time equally, and one that ends early leaves the rest to the next. */
-    double share = (double)(stage->number + 1) / (double)self->whole->count;
     pace *rules = &stage->pace;
-    rules->most_generations = wanted->generations ? wanted->generations : UINT64_MAX;
-    rules->budget_s = fmin(wanted->time_s * share, INFINITY);
+    rules->budget_s = fmin(wanted->time_s * job_time_share(self->whole, stage->number), INFINITY);
     rules->stalled_s = fmin(saved->record_at_s + wanted->patience_s, INFINITY);
     rules->allocation_s = self->allocation_end_s - self->origin_s - 2 * self->saving_s;
     rules->checkpoint_s = self->checkpoint_due_s - self->origin_s;
-    rules->ranks = comm_size();
-    pace_order order = pace_next(rules, now_s, stage->now.generations, stage->now.interrupted);
+    pace_order order = pace_next(rules, now_s, &stage->now);
     stage_report(self, stage, order.action != PACE_EVOLVE && order.action != PACE_SAVE);
     return order;
 }
@@ -241,7 +237,10 @@ bool stage_run(search *self, size_t number, GError **error)
         return false;
     g_autoptr(archipelago) islands =
         archipelago_new(way->evolver, (migration){wanted->topology, wanted->migration_interval});
-    running_stage stage = {
-        .number = number, .task = task, .evolver = way->evolver, .islands = islands};
+    pace rules = {.most_generations = wanted->generations ? wanted->generations : UINT64_MAX,
+                  .goal_error = way->goal_error,
+                  .exchange_interval = wanted->migration_interval,
+                  .ranks = comm_size()};
+    running_stage stage = {number, task, way->evolver, islands, .pace = rules};
     return restore(self, &stage, error) && run_to_end(self, &stage, error);
 }

@@ -40,7 +40,8 @@ void stage_report(search *self, const running_stage *stage, bool is_final)
     const archipelago_state *now = &stage->now;
     const pace *rules = &stage->pace;
     double elapsed_s = self->saved->times.elapsed_s;
-    double allowed_s = wanted->time_s / (double)self->whole->count;
+    double before = stage->number ? job_time_share(self->whole, stage->number - 1) : 0;
+    double allowed_s = rules->budget_s - before * wanted->time_s;
     double done = fmax((double)now->generations / (double)rules->most_generations,
                        1 - (rules->budget_s - elapsed_s) / allowed_s);
     done = CLAMP(done, 0, 1);
@@ -112,7 +113,7 @@ json_t *status_read(const char *folder, GError **error)
     json_t *status = json_file_read(path, STATUS_FORMAT, STATUS_VERSION, error);
     if (!status)
         return NULL;
-    const char *state = json_string_value(json_object_get(status, "state"));
+    const char *state = json_get_text(status, "state");
     if (lock == LOCK_IS_FREE && g_strcmp0(state, "running") == 0)
         json_object_set_new(status, "state", json_string("killed"));
     json_object_set_new(status, "model", describe_model(folder, status));
