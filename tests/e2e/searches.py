@@ -8,6 +8,7 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import h5py
 from conftest import MPI_ENVIRONMENT, MPIRUN, PROGRAM, ROOT
 
 TABLE = ROOT / "inputs" / "simulated_node.csv"
@@ -27,11 +28,20 @@ def generations(folder):
     return read_json(folder / "summary.json")["generations"]
 
 
-def wait_until(condition, seconds=60):
+def saved_generations(folder):
+    """Of all stages, in the newest checkpoint."""
+    for name in ("checkpoint.h5", "checkpoint.previous.h5"):
+        if (folder / name).exists():
+            with h5py.File(folder / name) as file:
+                return sum(stage["generations"] for stage in json.loads(bytes(file["search"][:]))["stages"])
+    return 0
+
+
+def wait_until(condition, seconds=60, pause=0.01):
     end = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < end, "waited in vain"
-        time.sleep(0.01)
+        time.sleep(pause)
     return result
 
 
