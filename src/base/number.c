@@ -1,6 +1,7 @@
 #include "base/number.h"
 
-#include <float.h>
+#include "base/digits.h"
+
 #include <glib.h>
 #include <math.h>
 #include <stdint.h>
@@ -10,8 +11,21 @@ static const double exact_powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  
                                       1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                       1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
-static const char *scan_digits(const char *next, const char *end, uint64_t *digits)
+/* Takes eight bytes at a time while it can: a loop per digit mispredicts at every number's end. */
+static inline const char *scan_digits(const char *next, const char *end, uint64_t *digits)
 {
+    static const uint32_t shifts[] = {1,      10,      100,      1000,     10000,
+                                      100000, 1000000, 10000000, 100000000};
+    while (end - next >= 8) {
+        uint64_t bytes = digits_load(next), others = digits_others(bytes);
+        unsigned count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
+        if (count == 0)
+            return next;
+        *digits = *digits * shifts[count] + digits_value(bytes << (64 - 8 * count));
+        next += count;
+        if (others)
+            return next;
+    }
     for (; next < end && (unsigned)(*next - '0') < 10; next++)
         *digits = *digits * 10 + (uint64_t)(*next - '0');
     return next;
@@ -31,28 +45,46 @@ static const char *scan_exponent(const char *next, const char *end, long *expone
     return last;
 }
 
-/* 5^0 .. 5^27, the most that fit in 64 bits. */
+/* 5^0 .. 5^27, the most that fit in 64 bits, each with the leading 64 bits of its inverse. */
 enum { MOST_FIVES = 27 };
+#define FIVE(x)                                                                                    \
+    {                                                                                              \
+        x, (uint64_t)((((__uint128_t)1 << (127 - __builtin_clzll(x))) - 1) / (x))                  \
+    }
+#define SEVEN_FIVES(x)                                                                             \
+    FIVE(x), FIVE((x)*5), FIVE((x)*25), FIVE((x)*125), FIVE((x)*625), FIVE((x)*3125),              \
+        FIVE((x)*15625)
+static const struct {
+    uint64_t power, inverse;
+} fives_table[] = {SEVEN_FIVES(UINT64_C(1)), SEVEN_FIVES(UINT64_C(78125)),
+                   SEVEN_FIVES(UINT64_C(6103515625)), SEVEN_FIVES(UINT64_C(476837158203125))};
 
-static uint64_t power_of_five(long exponent)
+static double power_of_two(long exponent)
 {
-    static const uint64_t steps[] = {1, 78125, 6103515625, 476837158203125};
-    static const uint64_t within[] = {1, 5, 25, 125, 625, 3125, 15625};
-    return steps[exponent / 7] * within[exponent % 7];
+    uint64_t bits = (uint64_t)(exponent + 1023) << 52;
+    double power;
+    memcpy(&power, &bits, sizeof power);
+    return power;
 }
 
-/* Both factors are exact in a 64-bit significand. Rounding twice can then go wrong only if the
- * first lands exactly between two doubles, and that returns false. */
-static bool scale_long(uint64_t digits, long exponent, double *size)
+/* In exact integer arithmetic, rounded once by the conversion. */
+double number_scaled(uint64_t digits, long exponent)
 {
-    if (LDBL_MANT_DIG < 64 || labs(exponent) > MOST_FIVES)
-        return false;
-    long double power =
-        (long double)(int64_t)power_of_five(labs(exponent)) * (1L << labs(exponent));
-    long double once = exponent < 0 ? digits / power : digits * power;
-    *size = (double)once;
-    long double mirror = 2 * once - *size;
-    return once == *size || mirror != (double)mirror;
+    uint64_t fives = fives_table[labs(exponent)].power;
+    if (exponent >= 0 || digits == 0)
+        return (double)((__uint128_t)digits * fives) * power_of_two(exponent);
+    /* A quotient of 62 or 63 bits, whose last says whether anything remained. The product with the
+     * inverse is short by less than 2, which matters only if that carries into the rounding. */
+    int shift = 62 + __builtin_clzll(digits) - __builtin_clzll(fives);
+    uint64_t estimate = (uint64_t)((__uint128_t)(digits << __builtin_clzll(digits)) *
+                                       fives_table[-exponent].inverse >>
+                                   65);
+    if ((uint8_t)(estimate + 2) > 2)
+        return (double)(int64_t)(estimate | 1) * power_of_two(exponent - shift);
+    __uint128_t dividend = (__uint128_t)digits << shift;
+    uint64_t quotient = (uint64_t)(dividend / fives);
+    return (double)(int64_t)(quotient | (quotient * fives != (uint64_t)dividend)) *
+           power_of_two(exponent - shift);
 }
 
 static __attribute__((noinline)) double scan_long(const char *begin, const char *end, char point,
@@ -61,9 +93,8 @@ static __attribute__((noinline)) double scan_long(const char *begin, const char 
     for (const char *next = begin;
          count > 19 && next < end && (*next < '1' || *next > '9') && (*next | 32) != 'e'; next++)
         count -= *next == '0';
-    double size;
-    if (count <= 19 && scale_long(digits, exponent, &size))
-        return *begin == '-' ? -size : size;
+    if (count <= 19 && labs(exponent) <= MOST_FIVES)
+        return number_scaled(digits, exponent) * (*begin == '-' ? -1 : 1);
     g_autofree char *copy = g_strndup(begin, (gsize)(end - begin));
     return g_ascii_strtod(g_strdelimit(copy, (char[]){point, '\0'}, '.'), NULL);
 }
@@ -86,8 +117,8 @@ const char *number_scan(const char *begin, const char *end, char point, double *
 
     /* With both factors exact in a double, one rounding gives the right answer. */
     if (count <= 19 && digits < UINT64_C(1) << 53 && labs(exponent) <= 22) {
-        double size = exponent < 0 ? (double)digits / exact_powers[-exponent]
-                                   : (double)digits * exact_powers[exponent];
+        double size = exponent < 0 ? (double)(int64_t)digits / exact_powers[-exponent]
+                                   : (double)(int64_t)digits * exact_powers[exponent];
         *value = *begin == '-' ? -size : size;
         return next;
     }
@@ -108,7 +139,7 @@ static uint64_t shortest_digits(double size, int *exponent)
     uint64_t bits;
     memcpy(&bits, &size, sizeof bits);
     int binary = (int)(bits >> 52) - 1023, scale = 16 - (binary * 78913 >> 18); /* log10(2) */
-    uint64_t fraction = bits & ((UINT64_C(1) << 52) - 1), fives = power_of_five(scale);
+    uint64_t fraction = bits & ((UINT64_C(1) << 52) - 1), fives = fives_table[scale].power;
     int shift = 54 - binary - scale;
     __uint128_t exact = (__uint128_t)((fraction | UINT64_C(1) << 52) * 4) * fives;
     uint64_t low = (uint64_t)((exact - (fraction ? 2 * fives : fives)) >> shift) + 1;

@@ -37,8 +37,9 @@ bool cell_is_missing(const char *text)
                                             "\u2013",
                                             "\u2014",
                                             "."};
+    char first = g_ascii_tolower(*text);
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
-        if (g_ascii_tolower(*text) == *spellings[i] && g_ascii_strcasecmp(text, spellings[i]) == 0)
+        if (first == *spellings[i] && g_ascii_strcasecmp(text, spellings[i]) == 0)
             return true;
     /* Python's spelling only: "none" is a fair name for a governor or a workload. */
     return g_str_equal(text, "None");

@@ -1,6 +1,7 @@
 #include "table/csv.h"
 
 #include "table/cell.h"
+#include "table/doubles.h"
 #include "table/fields.h"
 #include "table/labels.h"
 #include "table/layout.h"
@@ -9,7 +10,6 @@
 
 typedef struct {
     double *values;
-    bool text;
     label_set labels;
 } growing_column;
 
@@ -23,6 +23,7 @@ typedef struct {
     GArray *marks;      /* Pairs of row and line. */
     size_t next_line;
     GString *cell;
+    double *row;
 } reader;
 
 static void clear_reader(reader *self)
@@ -33,6 +34,7 @@ static void clear_reader(reader *self)
     }
     g_free(self->columns);
     g_free(self->styles);
+    g_free(self->row);
     g_array_unref(self->marks);
     g_string_free(self->cell, TRUE);
     layout_clear(&self->layout);
@@ -48,7 +50,6 @@ static void turn_to_text(growing_column *column, size_t rows)
             number_format(column->values[row], text);
             column->values[row] = labels_code(&column->labels, text);
         }
-    column->text = true;
 }
 
 static bool take_cell(reader *self, size_t index, GError **error)
@@ -57,13 +58,19 @@ static bool take_cell(reader *self, size_t index, GError **error)
     decimal_style *style = &self->styles[index];
     const char *cell = self->cell->str;
     double *value = &column->values[self->rows];
+    /* Names come in runs. */
+    if (style->words && self->rows && !isnan(value[-1]) && *cell != '\'' &&
+        g_str_equal(cell, column->labels.texts->pdata[(size_t)value[-1]])) {
+        *value = value[-1];
+        return true;
+    }
     if (!g_utf8_validate_len(cell, self->cell->len, NULL))
         return line_reader_fail(self->in, error, "not UTF-8 text; save it as UTF-8");
-    if (!column->text) {
+    if (!style->words) {
         if (fields_read_number(style, cell, line_reader_number(self->in), value))
             return true;
         turn_to_text(column, self->rows);
-        *style = (decimal_style){0};
+        *style = (decimal_style){.words = true};
     }
     *value = labels_code(&column->labels, cell_is_missing(cell) ? NULL : cell_unguard(cell));
     return true;
@@ -81,18 +88,19 @@ static bool read_row(reader *self, text_range text, GError **error)
     size_t width = self->layout.width, line = line_reader_number(self->in), count = 0;
     bool filled = text.begin < text.end && *text.begin == '"';
     if (self->rows == self->capacity) {
-        self->capacity = MAX(self->capacity * 2, 64);
+        self->capacity = self->capacity ? self->capacity * 2 : line_reader_estimate(self->in) + 1;
         for (size_t i = 0; i < width; i++)
-            self->columns[i].values = g_renew(double, self->columns[i].values, self->capacity);
+            self->columns[i].values = doubles_resize(self->columns[i].values, self->capacity);
     }
     field_cursor cursor = fields_start(text, self->layout.separator, self->in);
     for (; count < width && !cursor.done; count++) {
-        growing_column *column = &self->columns[count];
-        if (!column->text &&
-            fields_next_number(&cursor, &self->styles[count], &column->values[self->rows])) {
-            filled = true;
-            continue;
-        }
+        size_t numbers =
+            fields_next_numbers(&cursor, self->styles + count, self->row, width - count);
+        for (size_t i = 0; i < numbers; i++)
+            self->columns[count++].values[self->rows] = self->row[i];
+        filled |= numbers > 0;
+        if (count == width || cursor.done)
+            break;
         fields_next(&cursor, self->cell);
         filled |= self->cell->len > 0;
         if (!take_cell(self, count, error))
@@ -160,10 +168,48 @@ static table *assemble(reader *self, GError **error)
             return NULL;
         }
         flags_to_numbers(column, rows);
-        table_add(result, &about, g_renew(double, g_steal_pointer(&column->values), rows),
+        table_add(result, &about, doubles_resize(g_steal_pointer(&column->values), rows),
                   labels_finish(&column->labels));
     }
     return g_steal_pointer(&result);
+}
+
+/* True if, in most columns that have numbers, the last is the sum or the mean of the others. */
+static bool last_row_sums_up(const table *data)
+{
+    size_t last = table_rows(data) - 1, filled = 0, summing = 0;
+    for (size_t i = 0; i < table_width(data); i++) {
+        const table_column *column = table_at(data, i);
+        double sum = 0, count = 0, value = column->values[last];
+        if (column->labels || isnan(value))
+            continue;
+        for (size_t row = 0; row < last; row++)
+            if (!isnan(column->values[row])) {
+                sum += column->values[row];
+                count++;
+            }
+        filled++;
+        summing += MIN(fabs(sum - value), fabs(sum / count - value)) <= 0.01 * fabs(value);
+    }
+    return 2 * summing > filled;
+}
+
+/* A spreadsheet's closing row would pass for one more measurement, and a huge one. */
+static bool check_last_row(const table *data, GError **error)
+{
+    size_t rows = table_rows(data);
+    for (size_t i = 0; rows > 2 && i < table_width(data); i++) {
+        const table_column *column = table_at(data, i);
+        const char *label = column->labels ? table_label(column, rows - 1) : NULL;
+        if (label && column->values[rows - 2] != column->values[rows - 1] &&
+            g_regex_match_simple("^(grand )?(totals?|sum|mean|average|avg):?$", label,
+                                 G_REGEX_CASELESS, 0) &&
+            last_row_sums_up(data))
+            return error_at(error, table_source(data), table_line(data, rows - 1),
+                            "the row '%s' sums up the others and is no measurement; remove it",
+                            label);
+    }
+    return true;
 }
 
 table *csv_read(const char *path, GError **error)
@@ -181,9 +227,10 @@ table *csv_read(const char *path, GError **error)
     size_t width = self.layout.width;
     char separator = self.layout.separator;
     self.columns = g_new0(growing_column, width);
+    self.row = g_new(double, width);
     self.styles = g_new0(decimal_style, width);
     for (size_t i = 0; i < width; i++)
-        self.columns[i].text = self.layout.holds_text[i];
+        self.styles[i].words = self.layout.holds_text[i];
     for (text_range line; line_reader_next(self.in, &line);) {
         /* With one column, an empty line is how a missing value is written. */
         bool missing = width == 1 && self.rows && line.begin == line.end;
@@ -193,5 +240,6 @@ table *csv_read(const char *path, GError **error)
     if (!line_reader_finish(self.in, error) ||
         !fields_check_decimals(self.styles, width, separator, path, error))
         return NULL;
-    return assemble(&self, error);
+    g_autoptr(table) result = assemble(&self, error);
+    return result && check_last_row(result, error) ? g_steal_pointer(&result) : NULL;
 }

@@ -31,6 +31,7 @@ GStrv fields_split(const char *line, char separator);
 typedef struct {
     char point;  /* '.', ',' or 0 while there were only whole numbers. */
     bool proven; /* Some cell could not have been thousands, as "1,234" could. */
+    bool words;  /* Set by the caller: the column is not to be read as numbers. */
     size_t line; /* Of the first cell with the mark, which `example` holds. */
     char example[12];
 } decimal_style;
@@ -39,28 +40,9 @@ typedef struct {
  * a mark other than the column's. */
 bool fields_read_number(decimal_style *style, const char *cell, size_t line, double *value);
 
-/* Notes whether `value`, whose text ends at `end`, rules out a thousands separator. */
-void fields_note_decimals(decimal_style *style, const char *begin, const char *end, double value);
-
-/* The quick way through a row: takes the next cell if it is a bare number with no mark or the
- * column's known one, and otherwise does nothing. */
-static inline bool fields_next_number(field_cursor *self, decimal_style *style, double *value)
-{
-    const char *begin = self->rest.begin, *end = self->rest.end;
-    while (begin < end && *begin == ' ')
-        begin++;
-    /* No line holds a newline, so that mark reads whole numbers only. */
-    char point = style->point && style->point != self->separator ? style->point : '\n';
-    const char *next = number_scan(begin, end, point, value);
-    if (!next || !isfinite(*value) ||
-        (next < end && (*next != self->separator || (*next == ' ' && next + 1 == end))))
-        return false;
-    if (style->point && !style->proven)
-        fields_note_decimals(style, begin, next, *value);
-    self->done = next == end;
-    self->rest.begin = next + !self->done;
-    return true;
-}
+/* The quick way through a row: takes up to `count` cells while they are bare numbers, with no mark
+ * or their column's known one. Returns how many it took. */
+size_t fields_next_numbers(field_cursor *self, decimal_style *styles, double *values, size_t count);
 
 /* After the last row: refuses a column whose marks may be thousands separators. */
 bool fields_check_decimals(const decimal_style *styles, size_t count, char separator,

@@ -1,5 +1,7 @@
 #include "table/h5_private.h"
 
+#include "table/doubles.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -210,7 +212,7 @@ double *h5_get_numbers(const h5_file *self, const char *name, const char *field,
     if (!expect(self, name, field, H5_NUMBERS, sizeof(double), &shape, error))
         return NULL;
     *count = shape.rows * shape.columns;
-    g_autofree double *values = g_new(double, *count + 1);
+    g_autofree double *values = doubles_resize(NULL, *count);
     return h5_read_rows(self, name, field, 0, shape.rows, values, error) ? g_steal_pointer(&values)
                                                                          : NULL;
 }

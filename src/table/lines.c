@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 enum { BLOCK_BYTES = 1 << 20, LONGEST_LINE = 64 << 20 };
 
@@ -79,6 +80,19 @@ line_reader *line_reader_preview(const line_reader *self)
 text_range line_reader_ahead(const line_reader *self)
 {
     return self->ahead;
+}
+
+size_t line_reader_estimate(const line_reader *self)
+{
+    /* Blank lines are not counted, lest a run of them make the file seem to have many. */
+    size_t lines = 1, bytes = (size_t)(self->ahead.end - self->ahead.begin);
+    for (const char *at = self->ahead.begin, *end;
+         (end = memchr(at, self->newline, (size_t)(self->ahead.end - at))); at = end + 1)
+        lines += end - at > 1;
+    struct stat status;
+    if (self->drained || bytes < BLOCK_BYTES / 2 || fstat(fileno(self->file), &status) != 0)
+        return lines;
+    return MAX(lines, (size_t)(1.1 * (double)lines * (double)status.st_size / (double)bytes));
 }
 
 bool line_reader_next(line_reader *self, text_range *line)

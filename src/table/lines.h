@@ -22,6 +22,9 @@ line_reader *line_reader_preview(const line_reader *self);
 /* The bytes that are read ahead and not yet handed out: at first, up to a megabyte. */
 text_range line_reader_ahead(const line_reader *self);
 
+/* About how many lines are left, erring high, so that arrays can be sized once. */
+size_t line_reader_estimate(const line_reader *self);
+
 /* The next line without its ending, valid until the next call. False at the end, or on a failure
  * that line_reader_finish reports. */
 bool line_reader_next(line_reader *self, text_range *line);

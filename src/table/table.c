@@ -2,6 +2,7 @@
 
 #include "table/cell.h"
 #include "table/csv.h"
+#include "table/doubles.h"
 #include "table/h5.h"
 #include "table/table_h5.h"
 
@@ -57,11 +58,7 @@ void table_free(table *self)
 
 table_column *table_add(table *self, const quantity *about, double *values, GPtrArray *labels)
 {
-    if (!values) {
-        values = g_new(double, MAX(self->rows, 1));
-        for (size_t row = 0; row < self->rows; row++)
-            values[row] = NAN;
-    }
+    values = values ? values : doubles_missing(NULL, self->rows);
     stored_column *stored = g_new(stored_column, 1);
     *stored = (stored_column){{quantity_copy(about), values, labels}, self->rows};
     g_ptr_array_add(self->columns, stored);
@@ -153,18 +150,19 @@ const table_column *table_require_numbers(const table *self, const char *name, G
     return NULL;
 }
 
-/* The share of a text column's cells that pass `test`. */
+/* The share of a text column's cells that pass `test`, in a long one by a thousand spread evenly.
+ */
 static double share_of_labels(const table_column *column, bool (*test)(const char *))
 {
-    g_autofree bool *passes = g_new(bool, column->labels->len + 1);
-    for (guint i = 0; i < column->labels->len; i++)
-        passes[i] = test(column->labels->pdata[i]);
-    size_t passed = 0, present = 0;
-    for (size_t row = 0; row < ((const stored_column *)column)->rows; row++)
-        if (!isnan(column->values[row])) {
+    size_t passed = 0, present = 0, rows = ((const stored_column *)column)->rows;
+    for (size_t row = 0; row < rows; row++) {
+        const char *label = table_label(column, row);
+        if (label) {
             present++;
-            passed += passes[(size_t)column->values[row]];
+            passed += test(label);
+            row += rows / 1000;
         }
+    }
     return (double)passed / (double)MAX(present, 1);
 }
 

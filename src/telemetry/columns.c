@@ -1,6 +1,7 @@
 #include "telemetry/columns.h"
 
 #include "expr/parse.h"
+#include "table/doubles.h"
 #include "telemetry/counter.h"
 #include "telemetry/resample.h"
 #include "telemetry/units.h"
@@ -28,6 +29,7 @@ typedef struct {
     GPtrArray *entries;
     GHashTable *by_name;
     size_t flawless;
+    double *spare; /* A consumed series' values, whose pages the next column takes over. */
 } catalog;
 
 static void free_entry(gpointer data)
@@ -45,6 +47,7 @@ static void clear_catalog(catalog *self)
 {
     g_hash_table_unref(self->by_name);
     g_ptr_array_unref(self->entries);
+    g_free(self->spare);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(catalog, clear_catalog)
 
@@ -176,6 +179,13 @@ static void count_uses(entry *self)
         count_uses(self->parts->pdata[i]);
 }
 
+static bool any_present(const double *values, size_t count)
+{
+    while (count && isnan(values[count - 1]))
+        count--;
+    return count > 0;
+}
+
 static size_t count_present(const double *values, size_t count)
 {
     size_t present = 0;
@@ -190,40 +200,34 @@ static void mention(GString *line, size_t count, const char *what)
         g_string_append_printf(line, ", %zu %s%s", count, what, count == 1 ? "" : "s");
 }
 
-static void describe(catalog *self, const entry *column)
+/* What was amiss in the series of one column. */
+typedef struct {
+    size_t gaps, missing;
+    counter_faults faults;
+    double gap_s, before_j;
+} quality;
+
+static void describe(catalog *self, const entry *column, const quality *found)
 {
-    size_t gaps = 0, missing = 0, present = count_present(column->values, self->rows);
-    counter_faults all = {0};
-    double gap_s = 0, before_j = 0, after_j = 0;
+    size_t present = count_present(column->values, self->rows);
     bool power = g_strcmp0(column->about.unit, "W") == 0;
-    for (guint i = 0; i < column->parts->len; i++) {
-        const series *part = column->parts->pdata[i];
-        double seconds;
-        counter_faults faults = {0};
-        g_autoptr(series) amounts =
-            part->kind == SERIES_CUMULATIVE ? counter_amounts(part, &faults) : NULL;
-        all = (counter_faults){all.wraps + faults.wraps, all.resets + faults.resets,
-                               all.glitches + faults.glitches};
-        gaps += series_gaps(part, &seconds);
-        gap_s += seconds;
-        missing += series_missing(part);
-        before_j += power ? resample_total(amounts ? amounts : part) : 0;
-    }
+    double after_j = 0;
     for (size_t r = 0; power && r < self->rows; r++)
         if (!isnan(column->values[r]))
             after_j += column->values[r] * (self->plan->rows[r].end - self->plan->rows[r].start);
 
     g_autoptr(GString) line = g_string_new(NULL);
-    mention(line, gaps, "gap");
-    if (gaps)
-        g_string_append_printf(line, " (%.6g s)", gap_s);
-    mention(line, missing, "missing reading");
-    mention(line, all.wraps, "wrap");
-    mention(line, all.resets, "reset");
-    mention(line, all.glitches, "false reading");
+    mention(line, found->gaps, "gap");
+    if (found->gaps)
+        g_string_append_printf(line, " (%.6g s)", found->gap_s);
+    mention(line, found->missing, "missing reading");
+    mention(line, found->faults.wraps, "wrap");
+    mention(line, found->faults.resets, "reset");
+    mention(line, found->faults.glitches, "false reading");
     bool minor = ((const series *)column->parts->pdata[0])->detail && !column->listed;
     if (power && !minor)
-        g_string_append_printf(line, ", energy %.9g J before and %.9g J after", before_j, after_j);
+        g_string_append_printf(line, ", energy %.9g J before and %.9g J after", found->before_j,
+                               after_j);
     if (present && (line->len || present < self->rows))
         g_string_append_printf(self->plan->summary, "  %s: coverage %.4g%%%s\n", column->about.name,
                                100.0 * (double)present / (double)self->rows, line->str);
@@ -232,7 +236,7 @@ static void describe(catalog *self, const entry *column)
 }
 
 /* A series gives values only to the rows that reach into it; to a job, only if it spans it. */
-static void fill_from_series(catalog *self, entry *column, const series *part)
+static void fill_from_series(catalog *self, entry *column, const series *part, quality *found)
 {
     const time_span *rows = self->plan->rows;
     size_t first = 0, last = self->rows;
@@ -240,15 +244,25 @@ static void fill_from_series(catalog *self, entry *column, const series *part)
         first++;
     while (last > first && !(rows[last - 1].start <= part->extent.end))
         last--;
-    g_autofree double *values = g_new(double, last - first + 1);
-    resample(part, rows + first, last - first, values);
-    for (size_t r = first; r < last; r++) {
-        double value = values[r - first];
-        if (isnan(value) || (self->plan->jobs && !(rows[r].start >= part->extent.start &&
-                                                   rows[r].end <= part->extent.end)))
-            continue;
-        column->values[r] = labels_recode(&column->labels, part->labels.texts, value);
+    g_autoptr(series) amounts = part->kind == SERIES_CUMULATIVE && part->method == RESAMPLE_BY_KIND
+                                    ? counter_amounts(part, &found->faults)
+                                    : NULL;
+    if (self->plan->summary) {
+        double gap_s;
+        found->gaps += series_gaps(part, &gap_s);
+        found->gap_s += gap_s;
+        found->missing += series_missing(part);
+        found->before_j +=
+            g_strcmp0(column->about.unit, "W") == 0 ? resample_total(amounts ? amounts : part) : 0;
     }
+    bool plain = column->parts->len == 1 && !part->labels.texts && !self->plan->jobs;
+    g_autofree double *own = plain ? NULL : doubles_resize(NULL, last - first);
+    resample(amounts ? amounts : part, rows + first, last - first,
+             plain ? column->values + first : own);
+    for (size_t r = first; !plain && r < last; r++)
+        if (!isnan(own[r - first]) && (!self->plan->jobs || (rows[r].start >= part->extent.start &&
+                                                             rows[r].end <= part->extent.end)))
+            column->values[r] = labels_recode(&column->labels, part->labels.texts, own[r - first]);
 }
 
 static void copy_values(entry *column, const double *values, const GPtrArray *texts, size_t rows)
@@ -274,7 +288,7 @@ static void combine(catalog *self, entry *column)
     for (guint i = 0; i < column->parts->len; i++) {
         entry *part = column->parts->pdata[i];
         compute(self, part);
-        members += count_present(part->values, self->rows) > 0;
+        members += any_present(part->values, self->rows);
         for (size_t r = 0; r < self->rows; r++)
             if (!isnan(part->values[r]))
                 column->values[r] = part->values[r] + (counts[r]++ ? column->values[r] : 0);
@@ -319,9 +333,7 @@ static void compute(catalog *self, entry *column)
 {
     if (column->values)
         return;
-    column->values = g_new(double, self->rows + 1);
-    for (size_t r = 0; r < self->rows; r++)
-        column->values[r] = NAN;
+    column->values = doubles_missing(g_steal_pointer(&self->spare), self->rows);
     if (column->from == FROM_JOBS) {
         copy_values(column, column->given->values, column->given->labels, self->rows);
     } else if (column->from == FROM_SUM || column->from == FROM_MEAN) {
@@ -329,13 +341,15 @@ static void compute(catalog *self, entry *column)
     } else if (column->from != FROM_SERIES) {
         derive(self, column);
     } else {
+        quality found = {0};
         for (guint i = 0; i < column->parts->len; i++)
-            fill_from_series(self, column, column->parts->pdata[i]);
+            fill_from_series(self, column, column->parts->pdata[i], &found);
         if (self->plan->summary)
-            describe(self, column);
+            describe(self, column, &found);
         for (guint i = 0; self->plan->consume && i < column->parts->len; i++) {
             series *part = column->parts->pdata[i];
-            g_clear_pointer(&part->values, g_free);
+            g_free(self->spare);
+            self->spare = g_steal_pointer(&part->values);
             part->count = part->capacity = 0;
         }
     }
@@ -365,8 +379,12 @@ static bool list_all(catalog *self, GError **error)
 
 bool columns_add(table *out, const column_plan *plan, GError **error)
 {
-    g_auto(catalog) self = {plan, table_rows(out), g_ptr_array_new_with_free_func(free_entry),
-                            g_hash_table_new(g_str_hash, g_str_equal), 0};
+    g_auto(catalog) self = {plan,
+                            table_rows(out),
+                            g_ptr_array_new_with_free_func(free_entry),
+                            g_hash_table_new(g_str_hash, g_str_equal),
+                            0,
+                            NULL};
     if (!list_all(&self, error))
         return false;
     entry **all = (entry **)self.entries->pdata;
@@ -384,7 +402,7 @@ bool columns_add(table *out, const column_plan *plan, GError **error)
         if (!column->listed)
             continue;
         /* An empty column would leave a fit no row, so it is kept only if it was asked for. */
-        if (!count_present(column->values, self.rows)) {
+        if (!any_present(column->values, self.rows)) {
             if (empties++ < 8)
                 g_string_append_printf(empty, "%s%s", empty->len ? ", " : "", column->about.name);
             if (column->from != FROM_FORMULA && plan->summary)

@@ -59,7 +59,7 @@ series *counter_amounts(const series *counter, counter_faults *faults)
     double wrap = counter->wrap, limit = believable_rate(at, count, wrap);
     series *amounts =
         series_new(counter->device, counter->metric, counter->unit, SERIES_AMOUNT, NULL);
-    *faults = (counter_faults){0};
+    series_reserve(amounts, count);
     for (size_t good = 0, i = 1; i < count; good = i++) {
         size_t passed = at[i].value == at[good].value
                             ? 0

@@ -190,12 +190,18 @@ char *resample_unit(const series *self)
 
 double resample_total(const series *self)
 {
-    if (self->kind == SERIES_CUMULATIVE) {
-        g_autoptr(series) amounts = counter_amounts(self, &(counter_faults){0});
-        return resample_total(amounts);
+    const time_span *at = self->timeline->at;
+    const double *values = self->values;
+    double total = 0, limit = series_gap_limit(self);
+    for (size_t i = !series_has_intervals(self); i < self->count; i++) {
+        double part = values[i];
+        if (self->kind == SERIES_MEAN)
+            part *= at[i].end - at[i].start;
+        else if (self->kind != SERIES_AMOUNT)
+            part = at[i].end - at[i - 1].end > limit
+                       ? 0
+                       : (part + values[i - 1]) * (at[i].end - at[i - 1].end) / 2;
+        total += isnan(part) ? 0 : part;
     }
-    time_span always = {-INFINITY, INFINITY};
-    integral sum =
-        (series_has_intervals(self) ? integrate_intervals : integrate_gauge)(self, 0, always);
-    return sum.total + sum.base * sum.covered_s;
+    return total;
 }

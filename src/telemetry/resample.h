@@ -18,7 +18,8 @@ void resample(const series *self, const time_span *rows, size_t count, double *o
 /* The unit of what resample writes. The caller frees it. */
 char *resample_unit(const series *self);
 
-/* The sum of the amounts, or the integral of a gauge or a mean, over all that was measured. */
+/* The sum of the amounts, or the integral of a gauge or a mean, over all that was measured. Take a
+ * counter's amounts first. */
 double resample_total(const series *self);
 
 #endif

@@ -1,5 +1,6 @@
 #include "telemetry/series.h"
 
+#include "table/doubles.h"
 #include "telemetry/units.h"
 
 #include <gsl/gsl_statistics_double.h>
@@ -61,11 +62,11 @@ void series_rename(series *self, const char *device, const char *metric)
 
 static bool same_span(time_span a, time_span b)
 {
-    return a.end == b.end && (a.start == b.start || (isnan(a.start) && isnan(b.start)));
+    return a.end == b.end && (isnan(a.start) ? isnan(b.start) : a.start == b.start);
 }
 
 /* Appends to the timeline, after leaving it if a sibling has put another stamp there. */
-static void add_stamp(series *self, time_span span)
+static __attribute__((noinline)) void add_stamp(series *self, time_span span)
 {
     timeline *stamps = self->timeline;
     if (self->count < stamps->count) {
@@ -80,18 +81,28 @@ static void add_stamp(series *self, time_span span)
     stamps->at[stamps->count++] = span;
 }
 
+void series_reserve(series *self, size_t count)
+{
+    timeline *stamps = self->timeline;
+    if (count > self->capacity)
+        self->values = doubles_resize(self->values, self->capacity = count);
+    if (count > stamps->capacity)
+        stamps->at =
+            (time_span *)doubles_resize((double *)stamps->at, 2 * (stamps->capacity = count));
+}
+
 static inline void append(series *self, time_span span, double value)
 {
     if (self->count >= self->timeline->count || !same_span(self->timeline->at[self->count], span))
         add_stamp(self, span);
     if (self->count == self->capacity)
-        self->values = g_renew(double, self->values, self->capacity = 2 * self->capacity + 8);
+        series_reserve(self, 2 * self->capacity + 8);
     self->values[self->count++] = value;
 }
 
 /* What drivers and meters write when they have no reading: all ones in 32, 44 or 64 bits, SCPI's
  * 9.9e37, DCGM's blanks, and negative round numbers where those cannot be real. */
-static bool is_sentinel(const series *self, double raw)
+static __attribute__((noinline)) bool is_sentinel(const series *self, double raw)
 {
     for (guint i = 0; self->sentinels && i < self->sentinels->len; i++)
         if (raw == g_array_index(self->sentinels, double, i))
@@ -118,6 +129,14 @@ void series_add_over(series *self, time_span span, double value)
 void series_add(series *self, double time_s, double value)
 {
     series_add_over(self, (time_span){NAN, time_s}, value);
+}
+
+void series_add_row(series *const *all, size_t count, double time_s, const double *values)
+{
+    for (size_t i = 0; i < count; i++)
+        if (all[i])
+            append(all[i], (time_span){NAN, time_s},
+                   all[i]->labels.texts ? values[i] : series_standard_value(all[i], values[i]));
 }
 
 void series_add_text(series *self, double time_s, const char *text)
@@ -219,6 +238,16 @@ static double median_step(const series *self)
     return gsl_stats_select(steps, 1, count, (count - 1) / 2);
 }
 
+static void measure_steps(series *self)
+{
+    const time_span *at = self->timeline->at;
+    double longest_s = 0;
+    for (size_t i = 1; i < self->count; i++)
+        longest_s = MAX(longest_s, at[i].end - at[i - 1].end);
+    self->longest_step_s = longest_s;
+    self->period_s = median_step(self);
+}
+
 static void mark_breaks(series *self, const GArray *breaks, const series *sibling)
 {
     g_autoptr(GArray) samples = take_samples(self, sibling);
@@ -237,9 +266,16 @@ static void mark_breaks(series *self, const GArray *breaks, const series *siblin
 
 void series_settle(series *self, const GArray *breaks, const series *sibling)
 {
-    put_in_order(self, sibling);
-    self->period_s = median_step(self);
-    if (breaks && breaks->len && self->kind != SERIES_CUMULATIVE)
+    if (sibling && sibling->timeline == self->timeline && sibling->count == self->count &&
+        sibling->sparse == self->sparse) {
+        self->period_s = sibling->period_s;
+        self->longest_step_s = sibling->longest_step_s;
+    } else {
+        put_in_order(self, sibling);
+        measure_steps(self);
+    }
+    if (breaks && breaks->len && self->longest_step_s > 1.5 * self->period_s &&
+        self->kind != SERIES_CUMULATIVE)
         mark_breaks(self, breaks, sibling);
     time_span *at = self->timeline->at;
     self->extent = (time_span){NAN, NAN};
@@ -279,7 +315,9 @@ size_t series_gaps(const series *self, double *seconds)
     double limit = series_gap_limit(self);
     size_t gaps = 0;
     *seconds = 0;
-    for (size_t i = 1; !self->sparse && i < self->count; i++) {
+    if (self->sparse || (!series_has_intervals(self) && self->longest_step_s <= limit))
+        return 0;
+    for (size_t i = 1; i < self->count; i++) {
         double idle = (series_has_intervals(self) ? at[i].start : at[i].end) - at[i - 1].end;
         if (idle > (series_has_intervals(self) ? 0 : limit)) {
             gaps++;

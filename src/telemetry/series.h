@@ -65,6 +65,7 @@ typedef struct {
 
     /* Set by series_settle. */
     double period_s; /* The median step; 0 with fewer than two samples. */
+    double longest_step_s;
     time_span extent;
     size_t duplicates, disordered;
 } series;
@@ -87,12 +88,18 @@ void series_add(series *self, double time_s, double value);
 void series_add_over(series *self, time_span span, double value);
 void series_add_text(series *self, double time_s, const char *text); /* NULL is missing. */
 
+/* A reading for each of `all` that is not NULL. For one with labels, the value is a label's code.
+ */
+void series_add_row(series *const *all, size_t count, double time_s, const double *values);
+void series_reserve(series *self, size_t count);
+
 /* Appends the samples of `other`, which has the same unit. */
 void series_extend(series *self, const series *other);
 
 /* Puts the samples in order, merges those with one stamp and measures the period. Resampling needs
  * it, again after further additions. `breaks` (or NULL) are sorted times after which a line was
- * unreadable: a reading that was due there becomes a missing one. */
+ * unreadable: a reading that was due there becomes a missing one. `sibling` (or NULL) has just
+ * been settled. */
 void series_settle(series *self, const GArray *breaks, const series *sibling);
 
 /* Drops the samples that no row from `time_s` on needs, so that a live series stays small. */

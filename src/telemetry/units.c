@@ -91,12 +91,14 @@ const char *units_in_name(const char *name)
     const char *word = name + strlen(name);
     while (word > name && !strchr("_ .", word[-1]))
         word--;
-    if (g_str_equal(word, "c") && (strstr(name, "temp") || strstr(name, "Temp")))
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    if (g_ascii_strcasecmp(word, "c") == 0 && strstr(lower, "temp"))
         return "degC";
+    if (find(word) == G_N_ELEMENTS(units)) /* ENERGY_WH */
+        word = g_intern_string(lower + (word - name));
     /* Too often something else: the least value, a phase, a counter's total, a direction. */
-    static const char *const doubtful[] = {"min", "h", "s", "A", "B", "C", "us", "j", NULL};
-    bool energy = g_str_equal(word, "j") && word > name;
-    if (!energy && (g_strv_contains(doubtful, word) || (word == name && strlen(word) < 2)))
+    static const char *const doubtful[] = {"min", "h", "s", "A", "B", "C", "us", NULL};
+    if (g_strv_contains(doubtful, word) || strlen(name) < 2)
         return NULL;
     return *word && find(word) < G_N_ELEMENTS(units) ? word : NULL;
 }

@@ -20,7 +20,7 @@ typedef struct {
     double *values;
     GString **cells;
     GPtrArray *guessed; /* The series whose kind the whole column must decide. */
-    size_t rows, least_last_width;
+    size_t rows, expected_rows, least_last_width;
 } reader;
 
 static void clear_reader(reader *self)
@@ -154,6 +154,18 @@ static void guess_device(reader *self)
     }
 }
 
+/* Days since 1900, with steps far too small to be seconds of a monitoring log. */
+static bool counts_days(const reader *self)
+{
+    double first, last;
+    return self->sample->len > 1 &&
+           text_value(sampled(self, 0, (size_t)self->time), &first, NULL) &&
+           text_value(sampled(self, self->sample->len - 1, (size_t)self->time), &last, NULL) &&
+           first > 30000 && first < 70000 &&
+           (fabs(last - first) < 1e-3 * (self->sample->len - 1) ||
+            named(self, (size_t)self->time, "date"));
+}
+
 static bool assign_roles(reader *self, const char *first_line, GError **error)
 {
     const log_options *options = self->log->options;
@@ -186,12 +198,20 @@ static bool assign_roles(reader *self, const char *first_line, GError **error)
     if (options->time_unit && self->time_factor == 0)
         return error_at(error, self->log->path, 0, "'%s' is no unit of time", options->time_unit);
 
+    if (self->time_factor == 0 && counts_days(self))
+        return error_at(error, self->log->path, 0,
+                        "'%s' looks like a spreadsheet's count of days; save the times as "
+                        "dates, or give time_unit: s in a recipe",
+                        sampled(self, 0, (size_t)self->time));
+
     if (!options->device_column)
         guess_device(self);
     else if (!find_column(self, options->device_column, &self->device, error))
         return false;
     if (self->device >= 0)
         self->roles[self->device] = PLACE;
+    for (size_t i = 0; i < self->layout->width; i++)
+        self->styles[i].words = self->roles[i] != NUMBERS;
     return true;
 }
 
@@ -240,6 +260,7 @@ static series **series_of_device(reader *self)
                             words   ? SERIES_STATE
                             : total ? SERIES_CUMULATIVE
                                     : self->kind);
+        series_reserve(all[i], device ? 0 : self->expected_rows);
         if (total && !g_hash_table_contains(self->log->ruled_kinds, all[i]))
             g_ptr_array_add(self->guessed, all[i]);
     }
@@ -283,10 +304,12 @@ static bool add_row(reader *self, const line_reader *in, text_range line)
     size_t width = self->layout->width, count = 0;
     bool whole = true;
     for (; count < width && !cursor.done; count++) {
+        count +=
+            fields_next_numbers(&cursor, self->styles + count, self->values + count, width - count);
+        if (count == width || cursor.done)
+            break;
         double *value = &self->values[count];
         bool numbers = self->roles[count] == NUMBERS;
-        if (numbers && fields_next_number(&cursor, &self->styles[count], value))
-            continue;
         GString *cell = self->cells[count];
         fields_next(&cursor, cell);
         const char *unit;
@@ -305,11 +328,10 @@ static bool add_row(reader *self, const line_reader *in, text_range line)
         return false;
     series **all = series_of_device(self);
     for (size_t i = 0; i < width; i++)
-        if (self->roles[i] == NUMBERS)
-            series_add(all[i], time_s, self->values[i]);
-        else if (self->roles[i] == WORDS)
-            series_add_text(all[i], time_s,
-                            cell_is_missing(self->cells[i]->str) ? NULL : self->cells[i]->str);
+        if (self->roles[i] == WORDS)
+            self->values[i] = labels_code(
+                &all[i]->labels, cell_is_missing(self->cells[i]->str) ? NULL : self->cells[i]->str);
+    series_add_row(all, width, time_s, self->values);
     self->rows++;
     return whole;
 }
@@ -377,6 +399,7 @@ static bool read_columns(telemetry_log *log, line_reader *in, series_kind kind, 
                            g_new0(double, width),
                            g_new(GString *, width),
                            g_ptr_array_new(),
+                           .expected_rows = line_reader_estimate(in),
                            .least_last_width = SIZE_MAX};
     for (size_t i = 0; i < width; i++) {
         self.cells[i] = g_string_new(NULL);

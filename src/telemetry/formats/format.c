@@ -15,8 +15,9 @@ enum { RECOGNISED_BYTES = 1 << 18 };
 static bool text_matches(const char *pattern, const line_reader *in)
 {
     text_range head = line_reader_ahead(in);
-    g_autoptr(GRegex) regex =
-        g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_ANYCRLF, 0, NULL);
+    g_autoptr(GRegex) regex = g_regex_new(
+        pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE | G_REGEX_MULTILINE | G_REGEX_NEWLINE_ANYCRLF, 0,
+        NULL);
     return g_regex_match_full(regex, head.begin, MIN(head.end - head.begin, RECOGNISED_BYTES), 0, 0,
                               NULL, NULL);
 }

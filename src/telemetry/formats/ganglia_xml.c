@@ -9,6 +9,7 @@ typedef struct {
     char *host; /* NULL outside one. */
     bool alive;
     double now_s;
+    GHashTable *hosts, *reporting;
 } reader;
 
 typedef struct {
@@ -63,8 +64,11 @@ static void start_element(G_GNUC_UNUSED GMarkupParseContext *context, const char
     } else if (g_str_equal(element, "HOST")) {
         g_free(self->host);
         self->host = g_strdup(text_of(all, "NAME"));
+        if (!g_hash_table_contains(self->hosts, self->host))
+            g_hash_table_add(self->hosts, g_strdup(self->host));
         self->alive = number_of(all, "TN", 0) <= silences_allowed * number_of(all, "TMAX", 20);
     } else if (g_str_equal(element, "METRIC") && self->host && !isnan(self->now_s)) {
+        g_hash_table_add(self->reporting, g_hash_table_lookup(self->hosts, self->host));
         add_metric(self, all);
     }
 }
@@ -72,7 +76,9 @@ static void start_element(G_GNUC_UNUSED GMarkupParseContext *context, const char
 static bool read_xml(telemetry_log *log, line_reader *in, G_GNUC_UNUSED GError **error)
 {
     static const GMarkupParser parser = {.start_element = start_element};
-    reader self = {log, .now_s = NAN};
+    g_autoptr(GHashTable) hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) reporting = g_hash_table_new(NULL, NULL);
+    reader self = {log, .now_s = NAN, .hosts = hosts, .reporting = reporting};
     g_autoptr(GMarkupParseContext) snapshot = NULL;
     g_autoptr(GString) buffer = g_string_new(NULL);
     log->clock = STAMP_EPOCH;
@@ -93,6 +99,9 @@ static bool read_xml(telemetry_log *log, line_reader *in, G_GNUC_UNUSED GError *
         if (!parsed || end)
             g_clear_pointer(&snapshot, g_markup_parse_context_free);
     }
+    if (g_hash_table_size(reporting) < g_hash_table_size(hosts))
+        log_note(log, "%u of %u hosts report metrics", g_hash_table_size(reporting),
+                 g_hash_table_size(hosts));
     if (snapshot)
         log_note(log, "the last snapshot is cut short");
     g_free(self.host);

@@ -1,0 +1,27 @@
+#include "table/doubles.h"
+
+#include <glib.h>
+#include <math.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+
+double *doubles_resize(double *values, size_t count)
+{
+    values = g_renew(double, values, MAX(count, 1));
+    if (count * sizeof(double) >= HUGE_PAGE_BYTES) {
+        size_t lead = (uintptr_t)values % (size_t)sysconf(_SC_PAGESIZE);
+        madvise((void *)((uintptr_t)values - lead), lead + count * sizeof(double), MADV_HUGEPAGE);
+    }
+    return values;
+}
+
+double *doubles_missing(double *values, size_t count)
+{
+    values = doubles_resize(values, count);
+    for (size_t i = 0; i < count; i++)
+        values[i] = NAN;
+    return values;
+}
