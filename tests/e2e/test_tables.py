@@ -1,0 +1,127 @@
+"""Tables as h5py, pandas and NumPy save them, and as they read ours."""
+
+import resource
+import signal
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import run
+
+CLEAN = "workload,load,power\nlud,3,12.5\nlud,4,\nseñal,5,0.25\n"
+NUMERIC = "load,power\n3,12.5\n4,\n5,0.25\n"
+FRAME = pd.DataFrame({"workload": ["lud", "lud", "señal"], "load": [3, 4, 5], "power": [12.5, np.nan, 0.25]})
+NUMBERS = FRAME[["load", "power"]]
+
+
+def as_text(path, status=0):
+    done = run("convert", path, "-", status=status)
+    return done.stderr if status else done.stdout
+
+
+def test_h5py_reads_a_dataset_per_column_in_order(tmp_path):
+    run("convert", "-", tmp_path / "t.h5", input=CLEAN.replace("power", "a/power (W)"))
+    with h5py.File(tmp_path / "t.h5") as file:
+        assert list(file) == ["workload", "load", "a%2Fpower"]
+        assert list(file["workload"].asstr()) == list(FRAME.workload)
+        np.testing.assert_array_equal(file["a%2Fpower"], FRAME.power)
+        assert dict(file["a%2Fpower"].attrs) == {"column": "a/power", "unit": "W"}
+    with h5py.File(tmp_path / "t.h5", "a") as file:
+        file.attrs["evowatt_version"] = 2
+    assert "needs a newer evowatt" in as_text(tmp_path / "t.h5", status=2)
+
+
+def columns(file):
+    file.create_dataset("workload", data=list(FRAME.workload), dtype=h5py.string_dtype())
+    file.create_dataset("load", data=FRAME.load.astype(">i2"), compression="gzip")
+    file["power"] = FRAME.power.to_numpy("f4").reshape(-1, 1)
+    file["remark"] = "a scalar is no column"
+
+
+def compound(file):
+    rows = [(name.encode(), load, power) for name, load, power in FRAME.itertuples(index=False)]
+    file["run/data"] = np.array(rows, dtype=[("workload", "S6"), ("load", "u8"), ("power", "f8")])
+
+
+def matrix_with_attribute(file):
+    file["data"] = NUMBERS.to_numpy()
+    file["data"].attrs["columns"] = list(NUMBERS)
+
+
+def matrix_with_dataset(file):
+    file["data"] = NUMBERS.to_numpy()
+    file["names"] = np.array(list(NUMBERS), dtype="S")
+
+
+@pytest.mark.parametrize(
+    "fill, expected",
+    [(columns, CLEAN), (compound, CLEAN), (matrix_with_attribute, NUMERIC), (matrix_with_dataset, NUMERIC)],
+)
+def test_h5py_layouts(tmp_path, fill, expected):
+    with h5py.File(tmp_path / "t.dat", "w", track_order=True) as file:
+        fill(file)
+    assert as_text(tmp_path / "t.dat") == expected
+
+
+@pytest.mark.parametrize(
+    "datasets, cause",
+    [
+        ({"a": {"data": [1, 2]}, "b": {"data": [1]}}, "'b' has 1 rows, but 'a' has 2"),
+        ({"a/x": {"data": [1]}, "b/x": {"data": [1]}}, "several groups"),
+        ({"a": {"data": np.zeros(999), "compression": "lzf"}}, "save it with gzip or none"),
+        ({"a": {"shape": (2**45,), "dtype": "f8", "chunks": (8,)}}, "larger than this machine's memory"),
+        ({"a": {"data": np.zeros((2, 2, 2))}}, "not a matrix"),
+        ({}, "holds no columns"),
+    ],
+)
+def test_unusable_hdf5_names_the_cause(tmp_path, datasets, cause):
+    with h5py.File(tmp_path / "t.h5", "w") as file:
+        for name, how in datasets.items():
+            file.create_dataset(name, **how)
+    assert cause in as_text(tmp_path / "t.h5", status=2)
+
+
+def test_pandas_frames(tmp_path):
+    path = tmp_path / "t.h5"
+    NUMBERS.assign(on=[True, False, True], n=[7, 8, 9]).to_hdf(path, key="df")
+    assert as_text(path) == "load,power,on,n\n3,12.5,1,7\n4,,0,8\n5,0.25,1,9\n"
+    FRAME.set_index("workload").to_hdf(path, key="df", mode="w")
+    assert as_text(path) == CLEAN
+    FRAME.to_hdf(path, key="df", mode="w", format="table", data_columns=True)
+    assert as_text(path) == CLEAN
+
+
+@pytest.mark.parametrize("layout", ["fixed", "table"])
+def test_pickled_frames_are_refused_with_a_line_that_works(tmp_path, monkeypatch, layout):
+    monkeypatch.chdir(tmp_path)
+    FRAME.to_hdf("t.h5", key="runs", format=layout)
+    exec(as_text("t.h5", status=2).split("Save it again: ")[1], {"pandas": pd})
+    assert as_text("plain.h5") == CLEAN
+
+
+def test_text_from_pandas_and_numpy(tmp_path):
+    path = tmp_path / "t.txt"
+    FRAME.to_csv(path, sep=";", decimal=",", na_rep="NA", index=False, encoding="utf-8-sig", lineterminator="\r\n")
+    assert as_text(path) == CLEAN
+    FRAME.assign(on=[True, False, True]).to_csv(path)
+    assert as_text(path).splitlines()[:2] == ["Unnamed: 0,workload,load,power,on", "0,lud,3,12.5,1"]
+    np.savetxt(path, NUMBERS, header="load power")
+    assert as_text(path) == NUMERIC
+    FRAME.to_csv(path, encoding="utf-16")
+    assert "save it as CSV in UTF-8" in as_text(path, status=2)
+
+
+@pytest.mark.parametrize("name", ["t.h5", "t.csv"])
+def test_a_failed_write_keeps_the_old_table(tmp_path, name):
+    def limit_file_size():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192))
+
+    run("convert", "-", tmp_path / name, input=CLEAN)
+    big = "a\n" + "12345\n" * 9999
+    assert (
+        "cannot write" in run("convert", "-", tmp_path / name, input=big, preexec_fn=limit_file_size, status=1).stderr
+    )
+    assert as_text(tmp_path / name) == CLEAN
+    assert [path.name for path in tmp_path.iterdir()] == [name]
