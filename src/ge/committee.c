@@ -8,7 +8,7 @@ enum { MOST_MEMBERS = 512, MOST_REAL_ROWS = 3000 };
 /* How far a member's merit may lie behind that of the best tenth: e times the squared error. */
 static const double margin = 1;
 /* The committee's share in a real row's target, and the weight of a made-up row. */
-static const double trust = 0.7, made_up_weight = 0.5;
+static const double trust = 0.5, made_up_weight = 0.5;
 
 static int compare_merits(const void *left, const void *right)
 {

@@ -55,7 +55,7 @@ static model *finish(const individual *champion, const workshop *school, const s
 {
     const dataset_shape *shape = &school->language.data->shape;
     bool weighted = school->settings.weights == WEIGHTS_FITTED;
-    double weights[MOST_TERMS + 1], ridge = school->prices.ridge;
+    double weights[MOST_TERMS + 1], ridge = shape->scaled ? 1e-6 : 0;
     expr terms[MOST_TERMS];
     for (size_t t = 0; t < champion->count; t++)
         terms[t] = language_in_table(&school->language, &champion->terms[t]->formula);
@@ -144,8 +144,8 @@ bool consensus_choose(const evolver_context *context, const workshop *shop, GPtr
     /* The lessons are already regularised, so size and weights cost less. The noise that was taken
      * out of them still counts, or ever smaller gains would pay for ever more terms. */
     prices costs = shop->prices;
-    costs.node /= data->shape.scaled ? 4 : 1;
-    costs.ridge /= 100;
+    costs.node /= data->shape.scaled ? 8 : 1;
+    costs.shrinkage = 0;
     costs.error_floor = taught.noise / pow(data->shape.target_deviation, 2);
     ge_settings settings = shop->settings;
     settings.sample_rows = 0;

@@ -214,7 +214,7 @@ evolver *ge_sums_new(const evolver_context *context, const grammar *rules,
     /* Only a grammar of scaled inputs says that it describes contributions which add up. */
     prices costs = {.node = 0.002};
     if (context->data->shape.scaled)
-        costs = (prices){.node = 0.004, .negative = 0.2, .swing = 0.02, .ridge = 1e-3};
+        costs = (prices){.node = 0.006, .negative = 0.2, .swing = 0.02, .shrinkage = 0.5};
     sums *self = g_new(sums, 1);
     *self = (sums){{&class, *context},
                    workshop_new(rules, context->data, context->kernel, settings, costs)};
