@@ -73,13 +73,13 @@ static double penalty(const kernel_lanes *gram, size_t term, double ridge)
 }
 
 void gram_fit_each_without(const kernel_lanes *gram, const view *seen, const gram_subset *subset,
-                           double ridge, gram_fit *fits)
+                           gram_fit *fits)
 {
     size_t order[MOST_COLUMNS], unknowns = solver_order(subset, order);
     double penalties[MOST_COLUMNS] = {0}, total = seen_product(gram, 0, 0);
     double squares = seen_product(gram, GRAM_RESPONSE, GRAM_RESPONSE);
     for (size_t t = 0; t < subset->count; t++)
-        penalties[t + 1] = penalty(gram, subset->terms[t], ridge);
+        penalties[t + 1] = penalty(gram, subset->terms[t], 0);
     for (size_t first = 0; first <= subset->count; first += KERNEL_LANES) {
         kernel_lanes system[MOST_ENTRIES], solution[MOST_COLUMNS], *next = system;
         for (size_t i = 0; i <= unknowns; i++)
@@ -145,10 +145,11 @@ static void fold_losses(const kernel_lanes *gram, const view *seen, const gram_s
 }
 
 void gram_cross_validate(const kernel_lanes *gram, const view *seen, const gram_subset *subset,
-                         double ridge, const float *const *columns, double losses[MOST_FOLDS])
+                         double ridge, const float *const *columns, double *weights,
+                         double losses[MOST_FOLDS])
 {
     size_t order[MOST_COLUMNS], unknowns = solver_order(subset, order);
-    kernel_lanes system[MOST_ENTRIES], weights[MOST_COLUMNS], left_out = {0}, *next = system;
+    kernel_lanes system[MOST_ENTRIES], solution[MOST_COLUMNS], left_out = {0}, *next = system;
     for (size_t f = 0; f < seen->data->shape.fold_count; f++)
         left_out.lane[f] = !seen->hidden[f];
     for (size_t i = 0; i <= unknowns; i++)
@@ -159,8 +160,10 @@ void gram_cross_validate(const kernel_lanes *gram, const view *seen, const gram_
                 total += penalty(gram, subset->terms[i - 1], ridge);
             EACH_LANE(next->lane[l] = total - left_out.lane[l] * product->lane[l]);
         }
-    seen->kernel->solve(system, unknowns, weights);
-    fold_losses(gram, seen, subset, weights, columns, losses);
+    seen->kernel->solve(system, unknowns, solution);
+    for (size_t i = 0; i < unknowns; i++)
+        weights[i] = solution[i].lane[GRAM_SEEN];
+    fold_losses(gram, seen, subset, solution, columns, losses);
 }
 
 void gram_validate(const kernel_lanes *gram, const view *seen, const gram_subset *subset,

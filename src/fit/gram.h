@@ -38,15 +38,16 @@ typedef struct {
     double seen_error; /* The mean loss on the folds that it was fitted to. */
 } gram_fit;
 
-/* fits[j] is the fit without the subset's term j, and fits[subset->count] is that with all.
- * `ridge` is added to each term's variance, as a share of it. */
+/* fits[j] is the fit without the subset's term j, and fits[subset->count] is that with all. */
 void gram_fit_each_without(const kernel_lanes *gram, const view *seen, const gram_subset *subset,
-                           double ridge, gram_fit *fits);
+                           gram_fit *fits);
 
 /* The mean loss of each fold. A seen fold is predicted from the other seen ones, and a hidden
- * fold from all of them. `columns` are read only for an absolute loss. */
+ * fold from all of them. `weights` gets the fit to all seen folds. `ridge` is added to each term's
+ * variance, as a share of it. `columns` are read only for an absolute loss. */
 void gram_cross_validate(const kernel_lanes *gram, const view *seen, const gram_subset *subset,
-                         double ridge, const float *const *columns, double losses[MOST_FOLDS]);
+                         double ridge, const float *const *columns, double *weights,
+                         double losses[MOST_FOLDS]);
 
 /* The same for weights that are given, not fitted. */
 void gram_validate(const kernel_lanes *gram, const view *seen, const gram_subset *subset,

@@ -58,26 +58,15 @@ static void remove_term(gram_subset *subset, size_t position)
     memmove(&subset->terms[position], &subset->terms[position + 1], --subset->count - position);
 }
 
-/* The worse the terms explain the target, the less their weights are trusted. An exact law is not
- * shrunk at all. */
-static double choose_ridge(const brood *self, const gram_subset *subset)
-{
-    if (self->shop->prices.shrinkage == 0)
-        return 0;
-    gram_fit fits[MOST_TERMS + 2];
-    gram_fit_each_without(self->gram, self->seen, subset, 0, fits);
-    return self->shop->prices.shrinkage * fits[subset->count].seen_error;
-}
-
-/* Fits the weights, after dropping one by one those of the first `droppable` terms that cost more
- * than they explain, or that do not fit in the limit. Returns the mean squared error. */
-static double fit_and_prune(const brood *self, gram_subset *subset, size_t droppable, double ridge,
-                            const double *term_prices, double *weights)
+/* Drops one by one those of the first `droppable` terms that cost more than they explain, or that
+ * do not fit in the limit. Returns the mean squared error of the rest. */
+static double prune(const brood *self, gram_subset *subset, size_t droppable,
+                    const double *term_prices)
 {
     const prices *costs = &self->shop->prices;
     gram_fit fits[MOST_TERMS + 2];
     for (;; droppable--) {
-        gram_fit_each_without(self->gram, self->seen, subset, ridge, fits);
+        gram_fit_each_without(self->gram, self->seen, subset, fits);
         size_t all = subset->count, chosen = all;
         double least = INFINITY, base = fits[all].seen_error + costs->error_floor;
         if (all <= self->shop->settings.terms)
@@ -92,10 +81,8 @@ static double fit_and_prune(const brood *self, gram_subset *subset, size_t dropp
                 chosen = t;
             }
         }
-        if (chosen == all) {
-            memcpy(weights, fits[all].weights, (all + 1) * sizeof *weights);
+        if (chosen == all)
             return fits[all].seen_error;
-        }
         remove_term(subset, chosen);
     }
 }
@@ -138,9 +125,10 @@ static void score(brood *self, gram_subset *subset, size_t droppable)
         unit_weights(self, subset, weights);
         gram_validate(self->gram, self->seen, subset, weights, self->columns, losses);
     } else {
-        double ridge = choose_ridge(self, subset);
-        fitted = fit_and_prune(self, subset, droppable, ridge, term_prices, weights);
-        gram_cross_validate(self->gram, self->seen, subset, ridge, self->columns, losses);
+        fitted = prune(self, subset, droppable, term_prices);
+        /* The worse the terms explain the target, the less their weights are trusted. */
+        gram_cross_validate(self->gram, self->seen, subset, shop->prices.shrinkage * fitted,
+                            self->columns, weights, losses);
     }
     double price = price_of(self, subset, term_prices, weights, subset->count);
     double validated = mean_loss(losses, self->seen, false);

@@ -87,14 +87,15 @@ static void check_cross_validation(fixture *self, loss measure)
         gram_add_row(gram, seen, columns, c);
 
     const gram_subset all = {INPUTS, {0, 1, 2}};
-    double losses[MOST_FOLDS], deviation = data->shape.target_deviation;
-    gram_cross_validate(gram, seen, &all, 0, columns, losses);
+    double losses[MOST_FOLDS], weights[INPUTS + 1], deviation = data->shape.target_deviation;
+    gram_cross_validate(gram, seen, &all, 0, columns, weights, losses);
     for (size_t f = 0; f < FOLDS; f++)
         assert_close(deviation * (measure == LOSS_SQUARED ? sqrt(losses[f]) : losses[f]),
                      plain_fold_error(self, measure, f, 2), 1e-4);
 
     gram_fit fits[INPUTS + 1];
-    gram_fit_each_without(gram, seen, &all, 0, fits);
+    gram_fit_each_without(gram, seen, &all, fits);
+    assert_close(weights[2], fits[INPUTS].weights[2], 1e-12);
     assert_close(deviation * fits[INPUTS].weights[2], -3, 0.02);
     assert_close(fits[2].seen_error / fits[INPUTS].seen_error, 1, 0.02);
     assert_true(fits[1].seen_error > fits[0].seen_error &&
