@@ -2,6 +2,7 @@
 
 #include "cli/cli.h"
 #include "report/report.h"
+#include "search/records.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -78,25 +79,12 @@ static void print_errors(const char *label, const json_t *errors, const char *un
     putchar('\n');
 }
 
-static int compare_importance(const void *left, const void *right)
+static void print_inputs(const json_t *summary, const char *unit)
 {
-    double a = json_get_number(*(json_t *const *)left, "importance");
-    double b = json_get_number(*(json_t *const *)right, "importance");
-    return (a < b) - (a > b);
-}
-
-static void print_inputs(const json_t *inputs, const char *unit)
-{
-    g_autoptr(GPtrArray) used = g_ptr_array_new();
+    g_autoptr(GPtrArray) used = records_used_inputs(summary);
     int width = 5;
-    for (size_t i = 0; i < json_array_size(inputs); i++) {
-        json_t *input = json_array_get(inputs, i);
-        if (json_is_true(json_object_get(input, "used"))) {
-            g_ptr_array_add(used, input);
-            width = MAX(width, (int)strlen(json_get_text(input, "name")));
-        }
-    }
-    g_ptr_array_sort(used, compare_importance);
+    for (guint i = 0; i < used->len; i++)
+        width = MAX(width, (int)strlen(json_get_text(used->pdata[i], "name")));
     printf("\n%-*s  agreement  error added when shuffled\n", width, "input");
     for (guint i = 0; i < used->len; i++)
         printf("%-*s  %8.0f%%  %.3g%s\n", width, json_get_text(used->pdata[i], "name"),
@@ -122,7 +110,7 @@ bool fit_present(const json_t *summary, const char *folder, GError **error)
                unit);
     else
         puts("Nothing was held out, so the error on new workloads is likely to be larger.");
-    print_inputs(json_object_get(summary, "inputs"), unit);
+    print_inputs(summary, unit);
     putchar('\n');
     const json_t *notes = json_object_get(summary, "notes");
     for (size_t n = 0; n < json_array_size(notes); n++)

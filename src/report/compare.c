@@ -23,7 +23,7 @@ static void list_runs(GString *page, const GPtrArray *runs)
 {
     html_table(page,
                (const char *[]){"search", "target", "method", "measured on", "RMSE", "linear RMSE",
-                                "MAE", "MAPE (%)", "R²", "size (nodes)", "time (s)", NULL});
+                                "MAE", "MAPE (%)", "R²", "size", "time (s)", NULL});
     fit_stage first = fit_run_last_stage(runs->pdata[0]);
     bool alike = true;
     for (guint r = 0; r < runs->len; r++) {

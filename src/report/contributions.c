@@ -1,23 +1,26 @@
 /* What the prediction is made of: its terms, its devices and its inputs. */
 #include "report/sections.h"
 
+#include "search/records.h"
+
 enum { MOST_STACKS = 24, MOST_RANKED_INPUTS = 24, MOST_SHOWN_CURVES = 12 };
 
-static int compare_by(gconstpointer left, gconstpointer right, gpointer key)
+static int by_mean_size(gconstpointer left, gconstpointer right)
 {
-    double a = fabs(json_get_number(*(json_t *const *)left, key));
-    double b = fabs(json_get_number(*(json_t *const *)right, key));
+    double a = fabs(json_get_number(*(json_t *const *)left, "mean"));
+    double b = fabs(json_get_number(*(json_t *const *)right, "mean"));
     return (a < b) - (a > b);
 }
 
-/* The objects of `array`, borrowed, from the largest size under `key`. */
-static GPtrArray *ranked(const json_t *array, const char *key)
+/* Borrows the objects. */
+static GPtrArray *ranked_shares(const fit_stage *stage, const char *key)
 {
-    GPtrArray *items = g_ptr_array_new();
-    for (size_t i = 0; i < json_array_size(array); i++)
-        g_ptr_array_add(items, json_array_get(array, i));
-    g_ptr_array_sort_with_data(items, compare_by, (gpointer)key);
-    return items;
+    const json_t *listed = json_object_get(stage->plots, key);
+    GPtrArray *shares = g_ptr_array_new();
+    for (size_t i = 0; i < json_array_size(listed); i++)
+        g_ptr_array_add(shares, json_array_get(listed, i));
+    g_ptr_array_sort(shares, by_mean_size);
+    return shares;
 }
 
 static colour share_colour(size_t rank)
@@ -38,9 +41,11 @@ static void draw_stacks(GString *page, const fit_stage *stage, const GPtrArray *
 {
     const json_t *panels = json_object_get(stage->plots, "panels");
     size_t rows = MIN(json_array_size(panels), MOST_STACKS);
+    g_autofree char *title = g_strdup_printf(
+        rows < json_array_size(panels) ? "%s, by workload (the first %zu)" : "%s, by workload",
+        named ? "Devices" : "Terms", rows);
     plot *drawn =
-        plot_new_rows(named ? "Devices, by workload" : "Terms, by workload",
-                      axis_new(phrase_label("mean prediction", stage->unit), AXIS_LINEAR));
+        plot_new_rows(title, axis_new(phrase_label("mean prediction", stage->unit), AXIS_LINEAR));
     for (size_t p = 0; p < rows; p++)
         plot_row(drawn, json_get_text(json_array_get(panels, p), "name"));
     double ends[MOST_STACKS][2] = {{0}};
@@ -94,8 +99,8 @@ static void list_terms(GString *page, const fit_stage *stage, const GPtrArray *t
 
 void show_terms(GString *page, const fit_stage *stage)
 {
-    g_autoptr(GPtrArray) terms = ranked(json_object_get(stage->plots, "terms"), "mean");
-    g_autoptr(GPtrArray) parts = ranked(json_object_get(stage->plots, "parts"), "mean");
+    g_autoptr(GPtrArray) terms = ranked_shares(stage, "terms");
+    g_autoptr(GPtrArray) parts = ranked_shares(stage, "parts");
     if (terms->len < 2 && parts->len == 0)
         return;
     html_section(
@@ -161,10 +166,7 @@ static void draw_curves(GString *page, const fit_stage *stage, const GPtrArray *
 
 void show_inputs(GString *page, const fit_stage *stage)
 {
-    g_autoptr(GPtrArray) inputs = ranked(json_object_get(stage->facts, "inputs"), "importance");
-    for (guint i = inputs->len; i-- > 0;)
-        if (!json_is_true(json_object_get(inputs->pdata[i], "used")))
-            g_ptr_array_remove_index(inputs, i);
+    g_autoptr(GPtrArray) inputs = records_used_inputs(stage->facts);
     if (inputs->len == 0)
         return;
     html_section(

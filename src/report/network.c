@@ -77,7 +77,7 @@ static void draw_connections(GString *page, const GArray *connections, const pla
         const connection *each = &g_array_index(connections, connection, c);
         svg_line(page, places[each->from].x, places[each->from].y, places[each->to].x,
                  places[each->to].y, each->weight < 0 ? VERMILION : BLUE,
-                 0.3 + 3.2 * fabs(each->weight) / largest);
+                 0.3 + 2.4 * fabs(each->weight) / largest);
     }
     g_string_append(page, "</g>");
 }

@@ -55,7 +55,8 @@ static axis generation_axis(axis_scale scale)
 
 plot *front_plot_new(const fit_stage *stage)
 {
-    return plot_new("Accuracy against size", axis_new(phrase_label("size", "nodes"), AXIS_WHOLE),
+    return plot_new("Accuracy against size",
+                    axis_new(phrase_label("size", "operators and operands"), AXIS_WHOLE),
                     error_axis(stage, "training error"));
 }
 
@@ -63,11 +64,22 @@ void front_plot_add(plot *front, const fit_run *run, colour paint, const char *n
 {
     const double *nodes = fit_run_column(run->front, "nodes");
     const double *errors = fit_run_column(run->front, "training_error");
-    for (int dots = 0; dots <= 1; dots++) {
-        plot_layer(front, dots ? MARK_BIG_DOTS : MARK_LINE, paint, dots ? name : NULL);
-        for (size_t r = 0; r < table_rows(run->front); r++)
-            plot_point(front, nodes[r], errors[r]);
+    size_t count = table_rows(run->front);
+    /* The line joins the points that no smaller model beats. */
+    plot_layer(front, MARK_LINE, paint, NULL);
+    for (double least = INFINITY;;) {
+        size_t next = count;
+        for (size_t r = 0; r < count; r++)
+            if (errors[r] < least && (next == count || nodes[r] < nodes[next]))
+                next = r;
+        if (next == count)
+            break;
+        least = errors[next];
+        plot_point(front, nodes[next], least);
     }
+    plot_layer(front, MARK_BIG_DOTS, paint, name);
+    for (size_t r = 0; r < count; r++)
+        plot_point(front, nodes[r], errors[r]);
 }
 
 static void draw_front(GString *page, const fit_stage *stage)

@@ -167,6 +167,24 @@ json_t *records_summary(const records *self, const model *final)
     return summary;
 }
 
+static int compare_importance(const void *left, const void *right)
+{
+    double a = json_get_number(*(json_t *const *)left, "importance");
+    double b = json_get_number(*(json_t *const *)right, "importance");
+    return (a < b) - (a > b);
+}
+
+GPtrArray *records_used_inputs(const json_t *stage)
+{
+    const json_t *inputs = json_object_get(stage, "inputs");
+    GPtrArray *used = g_ptr_array_new();
+    for (size_t i = 0; i < json_array_size(inputs); i++)
+        if (json_is_true(json_object_get(json_array_get(inputs, i), "used")))
+            g_ptr_array_add(used, json_array_get(inputs, i));
+    g_ptr_array_sort(used, compare_importance);
+    return used;
+}
+
 /* For a program to read, so it is compact, with no more digits than a plot can show. */
 static bool write_plots(const records *self, const char *folder, GError **error)
 {

@@ -25,6 +25,9 @@ json_t *records_add_stage(records *self, const problem *task, const evolver_outc
 /* The last stage's object with the job's own facts, and the earlier ones under "earlier_stages". */
 json_t *records_summary(const records *self, const model *final);
 
+/* The objects of the inputs that a stage's model uses, borrowed, from the most important. */
+GPtrArray *records_used_inputs(const json_t *stage);
+
 bool records_write(const records *self, const char *folder, const model *final,
                    const json_t *summary, GError **error);
 
