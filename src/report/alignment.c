@@ -120,10 +120,10 @@ static void draw(GString *page, const quantity *about, const samples *raw, const
     g_autofree char *title = g_strconcat(about->name, close_up ? ", close up" : "", NULL);
     plot *drawn = plot_new(title, axis_new(phrase_label("time", "s"), AXIS_LINEAR),
                            axis_new(phrase_label(about->name, about->unit), AXIS_LINEAR));
-    plot_layer(drawn, close_up ? MARK_LINE : MARK_THIN_LINE, VERMILION, "aligned");
-    add_samples(drawn, rows, shown);
     plot_layer(drawn, MARK_DOTS, INK, "raw");
     add_samples(drawn, raw, shown);
+    plot_layer(drawn, close_up ? MARK_LINE : MARK_THIN_LINE, VERMILION, "aligned");
+    add_samples(drawn, rows, shown);
     plot_finish(drawn, page, close_up ? PLOT_THIRD : PLOT_WHOLE - PLOT_THIRD - 12, 240);
 }
 

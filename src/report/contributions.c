@@ -67,7 +67,7 @@ static void draw_stacks(GString *page, const fit_stage *stage, const GPtrArray *
 
 static void draw_term_ranges(GString *page, const fit_stage *stage, const GPtrArray *terms)
 {
-    plot *drawn = plot_new_rows("Terms, over all rows",
+    plot *drawn = plot_new_rows("Terms, over all workloads",
                                 axis_new(phrase_label("contribution", stage->unit), AXIS_LINEAR));
     for (guint t = 0; t < terms->len; t++) {
         plot_layer(drawn, MARK_BOXES, share_colour(t), t ? NULL : "mean");

@@ -2,7 +2,7 @@
 
 #include "expr/print.h"
 
-enum { DOTS = 1200, BINS = 41, MOST_TERMS = 32, CHUNK_ROWS = 2048 };
+enum { DOTS = 1200, BINS = 41, MOST_TERMS = 32, SHARE_ROWS = 12000 };
 enum { CURVE_ROWS = 64, CURVE_POINTS = 21, MOST_CURVES = 64 };
 
 static json_t *numbers_to_json(const double *values, size_t count)
@@ -74,31 +74,59 @@ static model *with_terms(const model *chosen)
     return extended;
 }
 
+/* A model's variables on evenly spaced rows of each panel, one panel after another. */
 typedef struct {
-    interval range;
-    double sum;
-    double *means; /* For each panel. */
-} tally;
+    const GPtrArray *panels;
+    size_t *ends;    /* Of each panel's rows. */
+    double **values; /* For each variable. */
+} shares;
 
-static void tally_add(tally *self, const GPtrArray *panels, size_t number, double value)
+static shares evaluate_shares(const sample *rows, const model *extended, const GPtrArray *panels)
 {
-    self->range = (interval){MIN(self->range.low, value), MAX(self->range.high, value)};
-    self->sum += value;
-    self->means[number] += value / ((panel *)panels->pdata[number])->rows->len;
+    size_t variables = extended->input_count + extended->step_count, count = 0;
+    shares self = {panels, g_new(size_t, panels->len), g_new(double *, variables)};
+    double *matrix = g_new(double, (variables * SHARE_ROWS));
+    for (size_t v = 0; v < variables; v++)
+        self.values[v] = matrix + v * SHARE_ROWS;
+    for (guint p = 0; p < panels->len; self.ends[p++] = count) {
+        const GArray *own = ((panel *)panels->pdata[p])->rows;
+        size_t taken = MIN(own->len, SHARE_ROWS / panels->len);
+        for (size_t t = 0; t < taken; t++, count++)
+            for (size_t i = 0; i < rows->input_count; i++)
+                self.values[i][count] =
+                    rows->columns[i][g_array_index(own, size_t, t * own->len / taken)];
+    }
+    model_predict_rows(extended, (const double *const *)self.values, count,
+                       self.values + rows->input_count);
+    return self;
 }
 
-static tally tally_new(const GPtrArray *panels)
+static void shares_clear(shares *self)
 {
-    return (tally){{INFINITY, -INFINITY}, 0, g_new0(double, panels->len)};
+    g_free(self->values[0]);
+    g_free(self->values);
+    g_free(self->ends);
 }
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(shares, shares_clear)
 
-static json_t *tally_finish(tally *self, const char *name, const problem *task, size_t panel_count)
+static json_t *describe_share(const shares *all, size_t variable, const char *name)
 {
-    g_autofree double *means = self->means;
-    double rows = (double)(task->training_rows + task->held_out_rows);
-    return json_pack("{s:s, s:o, s:o, s:o, s:o}", "name", name, "mean",
-                     json_number(self->sum / rows), "min", json_number(self->range.low), "max",
-                     json_number(self->range.high), "means", numbers_to_json(means, panel_count));
+    const double *values = all->values[variable];
+    interval range = {INFINITY, -INFINITY};
+    double sum = 0, rows = 0;
+    json_t *means = json_array();
+    for (size_t p = 0, r = 0; p < all->panels->len; p++) {
+        double mean = 0, taken = (double)(all->ends[p] - r);
+        for (; r < all->ends[p]; r++) {
+            mean += values[r] / taken;
+            range = (interval){MIN(range.low, values[r]), MAX(range.high, values[r])};
+        }
+        json_array_append_new(means, json_number(mean));
+        sum += mean * ((panel *)all->panels->pdata[p])->rows->len;
+        rows += ((panel *)all->panels->pdata[p])->rows->len;
+    }
+    return json_pack("{s:s, s:o, s:o, s:o, s:o}", "name", name, "mean", json_number(sum / rows),
+                     "min", json_number(range.low), "max", json_number(range.high), "means", means);
 }
 
 static char *list_variables(const expr *term, const char *const *names)
@@ -110,42 +138,15 @@ static char *list_variables(const expr *term, const char *const *names)
     return g_strdup(list->len ? list->str + 2 : "constant");
 }
 
-static json_t *describe_terms(const problem *task, const model *chosen, const GPtrArray *panels)
+static json_t *describe_terms(const shares *all, const model *extended, size_t first_term)
 {
-    const sample *rows = &task->training;
-    g_autoptr(model) extended = with_terms(chosen);
-    size_t count = extended->step_count - chosen->step_count;
-    g_autofree uint8_t *panel_of = g_new0(uint8_t, rows->rows);
-    for (guint p = 0; p < panels->len; p++) {
-        const GArray *own = ((panel *)panels->pdata[p])->rows;
-        for (guint i = 0; i < own->len; i++)
-            panel_of[g_array_index(own, size_t, i)] = (uint8_t)p;
-    }
-    tally tallies[MOST_TERMS];
-    g_autofree double *values = g_new(double, (MOST_TERMS * CHUNK_ROWS));
-    g_autofree double **steps = g_new0(double *, extended->step_count);
-    for (size_t t = 0; t < count; t++) {
-        tallies[t] = tally_new(panels);
-        steps[chosen->step_count + t] = values + t * CHUNK_ROWS;
-    }
-    g_autofree const double **columns = g_new(const double *, rows->input_count);
-    for (size_t first = 0; first < rows->rows; first += CHUNK_ROWS) {
-        size_t length = MIN(CHUNK_ROWS, rows->rows - first);
-        for (size_t i = 0; i < rows->input_count; i++)
-            columns[i] = rows->columns[i] + first;
-        model_predict_rows(extended, columns, length, steps);
-        for (size_t t = 0; t < count; t++)
-            for (size_t r = 0; r < length; r++)
-                if (task->all_weight[first + r] > 0)
-                    tally_add(&tallies[t], panels, panel_of[first + r], values[t * CHUNK_ROWS + r]);
-    }
     g_autofree const char **names = model_names(extended);
     json_t *terms = json_array();
-    for (size_t t = 0; t < count; t++) {
-        const expr *term = &extended->steps[chosen->step_count + t].formula;
+    for (size_t s = first_term; s < extended->step_count; s++) {
+        const expr *term = &extended->steps[s].formula;
         g_autofree char *text = expr_print(expr_root(term), names);
         g_autofree char *label = list_variables(term, names);
-        json_t *entry = tally_finish(&tallies[t], label, task, panels->len);
+        json_t *entry = describe_share(all, extended->input_count + s, label);
         json_object_set_new(entry, "formula", json_string(text));
         json_array_append_new(terms, entry);
     }
@@ -153,22 +154,14 @@ static json_t *describe_terms(const problem *task, const model *chosen, const GP
 }
 
 /* The inputs that are an earlier stage's prediction. */
-static json_t *describe_parts(const problem *task, const GPtrArray *panels, const json_t *earlier)
+static json_t *describe_parts(const shares *all, const model *chosen, const json_t *earlier)
 {
     json_t *parts = json_array();
     for (size_t s = 0; s < json_array_size(earlier); s++)
-        for (size_t i = 0; i < task->training.input_count; i++) {
-            const char *name = task->training.inputs[i].about.name;
-            if (g_strcmp0(name, json_get_text(json_array_get(earlier, s), "target")) != 0)
-                continue;
-            tally part = tally_new(panels);
-            for (guint p = 0; p < panels->len; p++) {
-                const GArray *own = ((panel *)panels->pdata[p])->rows;
-                for (guint r = 0; r < own->len; r++)
-                    tally_add(&part, panels, p,
-                              task->training.columns[i][g_array_index(own, size_t, r)]);
-            }
-            json_array_append_new(parts, tally_finish(&part, name, task, panels->len));
+        for (size_t i = 0; i < chosen->input_count; i++) {
+            const char *name = chosen->inputs[i].about.name;
+            if (g_strcmp0(name, json_get_text(json_array_get(earlier, s), "target")) == 0)
+                json_array_append_new(parts, describe_share(all, i, name));
         }
     return parts;
 }
@@ -211,6 +204,8 @@ json_t *plots_describe(const problem *task, const model *chosen, const double *p
                        const json_t *earlier)
 {
     g_autoptr(GPtrArray) panels = panels_find(task, predicted);
+    g_autoptr(model) extended = with_terms(chosen);
+    g_auto(shares) all = evaluate_shares(&task->training, extended, panels);
     json_t *listed = json_array();
     for (guint p = 0; p < panels->len; p++) {
         const panel *each = panels->pdata[p];
@@ -224,6 +219,6 @@ json_t *plots_describe(const problem *task, const model *chosen, const double *p
     return json_pack(
         "{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "names", variables, "panels", listed, "traces",
         panels_trace(panels, task, predicted), "residuals", describe_residuals(task, predicted),
-        "terms", describe_terms(task, chosen, panels), "parts",
-        describe_parts(task, panels, earlier), "curves", describe_curves(task, chosen));
+        "terms", describe_terms(&all, extended, chosen->step_count), "parts",
+        describe_parts(&all, chosen, earlier), "curves", describe_curves(task, chosen));
 }
