@@ -59,6 +59,7 @@ bool report_write(const char *const *folders, const char *path, GError **error)
         return html_finish(describe(runs->pdata[0]), path, error);
     g_autofree char *title = g_strdup_printf("Comparison of %u searches", runs->len);
     GString *page = html_start(title);
+    show_scaling(page, folders, runs->len);
     show_comparison(page, runs);
     return html_finish(page, path, error);
 }

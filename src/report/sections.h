@@ -32,6 +32,7 @@ void convergence_plot_add_best(plot *convergence, const fit_stage *stage);
 void show_networks(GString *page, const model *whole);     /* network.c */
 void show_reproduction(GString *page, const fit_run *run); /* reproduce.c */
 
-void show_comparison(GString *page, const GPtrArray *runs); /* compare.c */
+void show_comparison(GString *page, const GPtrArray *runs);                 /* compare.c */
+void show_scaling(GString *page, const char *const *folders, size_t count); /* speedup.c */
 
 #endif

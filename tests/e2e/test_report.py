@@ -137,6 +137,14 @@ def test_several_folders_are_compared(folders, tmp_path):
     assert all(str(folder) in seen["text"] for folder in folders.values())
 
 
+def test_a_scaling_study_is_drawn_against_the_ideal(folders, tmp_path):
+    run("fit", *KINDS["ge"], "--threads", 2, "--out", tmp_path / "two")
+    run("report", folders["ge"], tmp_path / "two", "--out", tmp_path / "study.html")
+    seen = view(tmp_path / "study.html")
+    assert "Strong scaling" in seen["text"]
+    assert {"ideal", "measured", "cores"} <= set(seen["plots"]["Speed-up"].itertext())
+
+
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
