@@ -5,6 +5,7 @@
 
 /* Two vectors of rows by six nodes make twelve accumulators, fed by eight loads. */
 enum { TILE_ROWS = 256, TILE_VECTORS = TILE_ROWS / WIDTH, MOST_TOGETHER = 6 };
+enum { PREFETCH_ROWS = 64 };
 
 /* One more vector keeps the nodes out of each other's cache sets. */
 typedef vec tile_column[TILE_VECTORS + 1];
@@ -28,6 +29,8 @@ INLINE void sum_inputs(const kernel_network *net, const kernel_rows *rows, size_
         for (size_t i = 0; i < inputs; i++) {
             const vec *values = (const vec *)(columns + i * stride) + v;
             vec a = values[0], b = values[1];
+            /* The processor's own prefetching cannot follow this many columns. */
+            __builtin_prefetch((const float *)values + PREFETCH_ROWS);
             UNROLLED for (int h = 0; h < together; h++)
             {
                 vec weight = vec_of(weights[i * nodes + h]);
