@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     recipe made;
+    uint64_t generations;
     double seen_error, hidden_error; /* In the target's unit. */
     network *net;
 } champion;

@@ -1,8 +1,9 @@
 #include "nn/coding.h"
 
-#include "nn/knob.h"
-
 enum { MEASURED_ROWS = 4096 };
+
+/* Of an input's range, or for the offset, of its mean. */
+static const double margin_share = 0.5, least_scale_share = 0.25, offset_share = 0.1;
 
 static void standardise(scaling *self, const float *column, size_t rows)
 {
@@ -21,18 +22,18 @@ static scaling scale_input(const dataset_input *input, bool logarithmic, const f
                            size_t rows)
 {
     interval range = input->range;
-    double width = range.high - range.low, margin = KNOB(margin, 0.5) * width;
+    double width = range.high - range.low, margin = margin_share * width;
     scaling self = {.limits = {range.low - margin, range.high + margin}};
     if (range.low >= 0)
         self.limits.low = fmax(self.limits.low, range.low / 2);
     /* The offset keeps the difference between little and none from outweighing all others. */
     if ((self.logarithmic = logarithmic && range.low >= 0 && width > 0)) {
-        self.offset = fmax(0, KNOB(offset, 0.1) * input->mean - range.low * KNOB(offlow, 1));
+        self.offset = fmax(0, offset_share * input->mean - range.low);
         width = log((range.high + self.offset) / (range.low + self.offset));
     }
     standardise(&self, column, rows);
     /* By its deviation alone, a counter that is mostly idle would have huge peaks. */
-    self.scale = width > 0 ? fmax(self.scale, KNOB(span, 0.25) * width) : 1;
+    self.scale = width > 0 ? fmax(self.scale, least_scale_share * width) : 1;
     return self;
 }
 

@@ -35,14 +35,22 @@ size_t network_nodes(const network *self, uint32_t columns[KERNEL_MOST_NODES])
 
 network *network_compact(const network *self)
 {
-    size_t count = 0;
-    for (size_t column = 0; column < self->columns; column++)
-        count += network_outputs(self)[column] != 0;
+    size_t kept[KERNEL_MOST_NODES], count = 0;
+    double intercept = *network_intercept(self);
+    for (size_t column = 0; column < self->columns; column++) {
+        size_t input = 0;
+        while (input < self->inputs && network_row(self, input)[column] == 0)
+            input++;
+        double output = network_outputs(self)[column], bias = network_biases(self)[column];
+        if (input == self->inputs)
+            intercept += output / (1 + exp(-bias));
+        else if (output != 0)
+            kept[count++] = column;
+    }
     network *compact = network_new(self->inputs, count);
-    for (size_t column = 0, next = 0; column < self->columns; column++)
-        if (network_outputs(self)[column] != 0)
-            network_copy_node(compact, next++, self, column);
-    *network_intercept(compact) = *network_intercept(self);
+    for (size_t k = 0; k < count; k++)
+        network_copy_node(compact, k, self, kept[k]);
+    *network_intercept(compact) = (float)intercept;
     return compact;
 }
 

@@ -51,7 +51,7 @@ static inline kernel_network network_view(const network *self)
 /* A node exists if any of its genes is not 0. Returns their number, and lists their columns. */
 size_t network_nodes(const network *self, uint32_t columns[KERNEL_MOST_NODES]);
 
-/* The same function, with just the nodes that reach the output. */
+/* The same function, with just the nodes that join an input to the output. */
 network *network_compact(const network *self);
 
 bool network_uses(const network *self, size_t input);

@@ -51,7 +51,7 @@ static network *unscale(const paper *self, const network *chromosome)
         network_biases(net)[h] = (float)bias;
         network_outputs(net)[h] *= (float)self->target.scale;
     }
-    *network_intercept(net) = (float)self->target.centre;
+    *network_intercept(net) = (float)scaling_undo(&self->target, *network_intercept(net));
     return net;
 }
 

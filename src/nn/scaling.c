@@ -83,7 +83,7 @@ model *scaling_lower(const network *net, const scaling *inputs, const scaling *t
                 add_step(result, g_strconcat("u_", rows->inputs[i].about.name, NULL), &scaled);
         }
     g_auto(expr) output = {0};
-    expr_push_constant(&output, target->centre + target->scale * *network_intercept(net));
+    expr_push_constant(&output, target->centre + target->scale * *network_intercept(compact));
     for (size_t h = 0; h < compact->columns; h++) {
         g_auto(expr) node = node_formula(compact, h, variables);
         then_term(&output, target->scale * network_outputs(compact)[h],

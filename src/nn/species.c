@@ -2,12 +2,15 @@
  * with another fold hidden, other inputs and another recipe, and keeps the rounds' champions.
  * Islands of neighbouring sizes share a round's recipe in teams, so that a migrant can gain or lose
  * a node and move on without having seen the fold that judges it. */
-#include "nn/jury.h"
-#include "nn/knob.h"
+#include "nn/distil.h"
 
-#include <stdlib.h>
+enum { TEAM = 4, KEPT_FINALISTS = 32, SHORTEST_ROUND = 8 };
 
-enum { TEAM = 4, KEPT_FINALISTS = 32 };
+static const double most_hidden_share = 0.45, crossover_chance = 0.3, reconnection_chance = 0.5;
+static const double first_rate = 0.05;
+
+/* In multiplications. The same for every species, so that none waits for the largest. */
+static const double child_work = 2e7;
 
 typedef struct {
     evolver base;
@@ -39,7 +42,7 @@ typedef struct {
  * goes deeper, without knowing its budget. */
 static uint64_t round_length(uint64_t round)
 {
-    return (uint64_t)KNOB(round, 8) << g_bit_nth_lsf(round + 1, -1) / 2;
+    return (uint64_t)SHORTEST_ROUND << g_bit_nth_lsf(round + 1, -1) / 2;
 }
 
 static uint64_t team_of(uint32_t island, uint64_t round)
@@ -63,11 +66,14 @@ static recipe choose_recipe(const speciated *search, uint64_t team, uint64_t rou
     random_stream random = evolver_random(context, (uint32_t)team, round, 1, RANDOM_VIEW);
     /* The teams go through every pair of a coding and a fold in turn. */
     uint64_t teams = team_of(context->island_count - 1, TEAM - 1) + 1, turn = round * teams + team;
-    recipe made = {.coding = (turn + turn / search->coding_count) % search->coding_count,
-                   .hidden_fold = turn / search->coding_count % context->data->shape.fold_count};
-    made.prices.decay = log_uniform(&random, KNOB(dlo, 0.001), KNOB(dhi, 0.3));
-    made.prices.rising = log_uniform(&random, KNOB(rlo, 0.001), KNOB(rhi, 0.1));
-    made.prices.falling = made.prices.rising * log_uniform(&random, KNOB(flo, 1), KNOB(fhi, 100));
+    uint64_t folds = context->data->shape.fold_count;
+    recipe made = {.coding = (turn % folds + turn / folds) % search->coding_count,
+                   .hidden_fold = turn % folds};
+    made.prices.decay = log_uniform(&random, 0.001, 0.3);
+    made.prices.rising = log_uniform(&random, 0.001, 0.05);
+    /* Power mostly rises with activity, but what a formula misses may go either way. */
+    bool even = search->settings.is_correction || random_chance(&random, 0.3);
+    made.prices.falling = made.prices.rising * (even ? 1 : log_uniform(&random, 1, 100));
     made.prices.noise = 1e-8;
     return made;
 }
@@ -77,7 +83,7 @@ static void hide_some_inputs(view *seen, random_stream *random)
     size_t inputs = seen->data->shape.input_count, left = 0;
     for (size_t i = 0; i < inputs; i++)
         left += seen->allowed[i];
-    double share = KNOB(hide, 0.6) * random_unit(random);
+    double share = most_hidden_share * random_unit(random);
     for (size_t i = 0; i < inputs && left > 1; i++)
         if (seen->allowed[i] && random_chance(random, share)) {
             seen->allowed[i] = false;
@@ -113,7 +119,7 @@ static champion crown(const species_island *self, const round_setup *setup)
     g_auto(batch) raw = batch_draw(setup->seen, UINT64_C(1) << setup->made.hidden_fold, &random);
     g_auto(batch) coded = coding_apply(code, &raw);
     coding_predict(code, best, &coded, batch_target(&coded));
-    return (champion){setup->made, best->error * code->unit,
+    return (champion){setup->made, self->age, best->error * code->unit,
                       batch_error(&raw, batch_target(&coded)), network_copy(best)};
 }
 
@@ -138,7 +144,7 @@ static network *conceive(const species_island *self, size_t child, random_stream
     size_t from_last = self->search->settings.population - 1 - child;
     if (self->age == 0) {
         g_autoptr(network) empty = network_new(coach->code->input_count, 0);
-        empty->error = 0.3;
+        empty->error = 0.3; /* A guess, which sets the first ridge. */
         return train_resize(coach, empty, species_of(self), random);
     }
     if (child == 0)
@@ -147,7 +153,7 @@ static network *conceive(const species_island *self, size_t child, random_stream
         return train_resize(coach, self->guests->pdata[from_last], species_of(self), random);
     const network *parent = members[random_tournament(random, self->members->len, 2)];
     network *net =
-        random_chance(random, KNOB(cross, 0.3))
+        random_chance(random, crossover_chance)
             ? network_cross_nodes(parent, members[random_below(random, self->members->len)])
             : network_copy(parent);
     net->error = parent->error;
@@ -174,24 +180,28 @@ static bool step(void *island, uint64_t generation, const deadline *limit)
         setup_fill(&self->setup, self);
     }
     size_t count = self->search->settings.population;
-    /* The same for every species, so that none waits for the largest. */
-    double work = KNOB(work, 2e7) * (self->age ? 1 : KNOB(first, 0.25));
-    double rate = KNOB(rate, 0.05) *
-                  (1 - KNOB(cool, 0.8) * (double)self->age / (double)round_length(self->round));
+    double progress = (double)self->age / (double)round_length(self->round);
+    double work = self->age ? child_work : child_work / 4, rate = first_rate * (1 - 0.8 * progress);
+    /* At full price from the start, connections would go before they could show their use. */
+    trainer coach = self->setup.coach;
+    double price_share = pow(fmin(1, progress / 0.6), 2);
+    coach.prices.decay *= price_share;
+    coach.prices.rising *= price_share;
+    coach.prices.falling *= price_share;
     g_autofree network **children = g_new0(network *, count);
 #pragma omp taskloop grainsize(1) default(shared)
     for (size_t c = 0; c < count; c++) {
         random_stream random =
             evolver_random(context, self->number, generation, (uint32_t)c, RANDOM_BREED);
         children[c] = conceive(self, c, &random);
-        train_reconnect(&self->setup.coach, children[c], KNOB(reconnect, 0.5), &random);
+        train_reconnect(&self->setup.coach, children[c], reconnection_chance, &random);
         if (!deadline_passed(limit))
-            train_network(&self->setup.coach, children[c], work, rate, &random);
+            train_network(&coach, children[c], work, rate, &random);
     }
+    g_ptr_array_set_size(self->members, 0);
     for (size_t c = 0; c < count; c++)
         g_ptr_array_add(self->members, children[c]);
     g_ptr_array_sort(self->members, compare_fitness);
-    g_ptr_array_set_size(self->members, (gint)count);
     self->counts.migrant_children += MIN(self->guests->len, count - 1);
     g_ptr_array_set_size(self->guests, 0);
     self->age++;
@@ -338,8 +348,8 @@ static bool choose(evolver *method, bytes_reader *entries, const sample *rows,
     g_autoptr(GArray) all = champion_list_new();
     for (uint32_t i = 0; i < method->context.island_count; i++)
         unpack_finalists(self, &entries[i], all);
-    return jury_choose(&method->context, &self->settings, self->codings, self->coding_count, all,
-                       rows, outcome, error);
+    return distil_choose(&method->context, &self->settings, self->codings, all, rows, outcome,
+                         error);
 }
 
 static void speciated_free(evolver *method)

@@ -1,13 +1,15 @@
 #include "nn/train.h"
 
-#include "nn/knob.h"
-
 #include <string.h>
 
 enum {
+    MINIBATCH_ROWS = 128,
     FEWEST_STEPS = 8,
     MOST_PRODUCTS = KERNEL_MOST_UNKNOWNS * (KERNEL_MOST_UNKNOWNS + 1) / 2,
 };
+
+/* Cheap outputs and dear inputs keep the nodes near their straight middle. */
+static const double output_decay_share = 0.1;
 
 static int direction_of(const trainer *self, size_t input)
 {
@@ -23,7 +25,7 @@ static float random_weight(const trainer *self, size_t input, double size, rando
 
 void train_seed_node(const trainer *self, network *net, size_t column, random_stream *random)
 {
-    double size = KNOB(init, 1) / sqrt(net->inputs);
+    double size = 1 / sqrt(net->inputs);
     for (size_t i = 0; i < net->inputs; i++)
         network_row(net, i)[column] = self->allowed[i] ? random_weight(self, i, size, random) : 0;
     network_biases(net)[column] = (float)random_normal(random);
@@ -119,7 +121,7 @@ static void fit_outputs(const trainer *self, network *net)
     self->code->kernel->network_products(&weights, &rows, 0, kernel_network_rows(self->rows->rows),
                                          products);
     /* The least ridge covers the rounding of the products. */
-    double ridge = products[0] * (self->prices.decay * KNOB(outdecay, 0.1) *
+    double ridge = products[0] * (self->prices.decay * output_decay_share *
                                       (net->error * net->error + self->prices.noise) +
                                   1e-6);
     /* A node that obeys a user's direction cannot be mirrored, so it is left out. */
@@ -153,7 +155,7 @@ static void set_terms(const trainer *self, const network *net, float *const stat
         states[LOWEST][g] = absent || direction > 0 ? 0 : -FLT_MAX;
         states[HIGHEST][g] = absent || direction < 0 ? 0 : FLT_MAX;
         states[DECAY][g] = (float)self->prices.decay * (is_input    ? 1
-                                                        : is_output ? (float)KNOB(outdecay, 0.1)
+                                                        : is_output ? (float)output_decay_share
                                                                     : 0);
         states[RISING][g] = is_input ? (float)self->prices.rising : 0;
         states[FALLING][g] =
@@ -192,8 +194,7 @@ static double pass_cost(const network *net, bool backward)
 static void descend(const trainer *self, network *net, float *const states[STATES], double work,
                     double rate, random_stream *random)
 {
-    size_t rows = kernel_network_rows(self->rows->rows),
-           length = MIN(rows, (size_t)KNOB(batch, 128));
+    size_t rows = kernel_network_rows(self->rows->rows), length = MIN(rows, MINIBATCH_ROWS);
     size_t count = network_genes(net) + 1;
     double step_cost = (double)length * pass_cost(net, true) + 80 * (double)count + 1500;
     size_t steps = (size_t)fmax(work / step_cost, FEWEST_STEPS);
@@ -239,7 +240,7 @@ void train_network(const trainer *self, network *net, double work, double rate,
     float *states[STATES];
     for (size_t s = 0; s < STATES; s++)
         states[s] = memory + s * count;
-    /* A parent's outputs still suit a child whose nodes are all its own. */
+    /* Only an unchanged copy keeps its parent's intercept, and outputs that suit its nodes. */
     bool stale = *network_intercept(net) == 0;
     double fitting =
         (double)self->rows->rows * (pass_cost(net, false) + 0.7 * pow(net->columns + 2, 2));

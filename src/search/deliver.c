@@ -6,26 +6,11 @@
 
 enum { IMPORTANCE_ROWS = 2048 };
 
-/* The prediction as one expression of the inputs. */
-static expr flatten(const model *self)
-{
-    size_t count = self->input_count + self->step_count;
-    g_autofree expr *variables = g_new0(expr, count);
-    for (size_t i = 0; i < self->input_count; i++)
-        expr_push_variable(&variables[i], i);
-    for (size_t s = 0; s < self->step_count; s++)
-        expr_push_substituted(&variables[self->input_count + s], &self->steps[s].formula,
-                              variables);
-    for (size_t v = 0; v + 1 < count; v++)
-        expr_clear(&variables[v]);
-    return variables[count - 1];
-}
-
 /* Checks the directions over the inputs' ranges, and puts the floor under a model that could fall
  * below it there. */
 static bool enforce(model *candidate, const input_rule *rules, double floor)
 {
-    g_auto(expr) whole = flatten(candidate);
+    g_auto(expr) whole = model_flatten(candidate);
     g_autofree interval *box = g_new(interval, candidate->input_count);
     for (size_t i = 0; i < candidate->input_count; i++)
         box[i] = candidate->inputs[i].range;
@@ -105,7 +90,7 @@ void deliver_refit(model *chosen, problem *task, const settings *stage)
     for (guint t = 0; t < terms->len; t++) {
         last->count = 0;
         expr_push_tree(last, expr_root(&g_array_index(terms, expr, t)));
-        expr whole = flatten(refitted);
+        expr whole = model_flatten(refitted);
         g_array_append_val(flat, whole);
     }
 
@@ -138,7 +123,7 @@ double *deliver_importance(const model *chosen, const problem *task)
 {
     random_stream random = random_open((random_key){.purpose = RANDOM_CHOOSE});
     g_auto(drawn_sample) drawn = sample_draw(&task->training, IMPORTANCE_ROWS, 0, &random);
-    g_auto(expr) whole = flatten(chosen);
+    g_auto(expr) whole = model_flatten(chosen);
     double *importance = g_new0(double, chosen->input_count);
     double error = sample_model_error(&drawn.view, chosen), shuffled[IMPORTANCE_ROWS];
     uint32_t order[IMPORTANCE_ROWS];

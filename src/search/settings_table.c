@@ -29,7 +29,7 @@ enum {
 /* The method and the preset come first, since the other defaults depend on them. */
 /* clang-format off */
 const setting settings_table[] = {
-    {"method", CHOICE(method, "ge|nn", "ge"), 0, "Search",
+    {"method", CHOICE(method, "ge|nn|grey", "ge"), 0, "Search",
      "what to evolve: a formula, a neural network, or a formula and a network for what it misses"},
     {"preset", CHOICE(preset, "default|paper", "default"), 0, "Search",
      "our design, or the method just as its paper has it"},
@@ -162,6 +162,10 @@ const preset_default preset_defaults[] = {
     {METHOD_NN, PRESET_PAPER, "population", "100"},
     {METHOD_NN, PRESET_PAPER, "generations", "100"},
     {METHOD_NN, PRESET_PAPER, "migration-interval", "1"},
+    {METHOD_GREY, PRESET_DEFAULT, "population", "4"},
+    {METHOD_GREY, PRESET_DEFAULT, "sample-rows", "4096"},
+    {METHOD_GREY, PRESET_DEFAULT, "migration-interval", "2"},
+    {METHOD_GREY, PRESET_DEFAULT, "hidden-nodes", "8"},
     {0},
 };
 /* clang-format on */
