@@ -88,13 +88,13 @@ static verdict count_votes(const GPtrArray *members, const float *votes, size_t 
             cast[count++] = votes[m * stride];
     if (count == 0)
         return (verdict){NAN, NAN};
-    /* The mean with the outer tenths pulled in: smoother than the median, and as hard to upset. */
-    float low = gsl_stats_float_select(cast, 1, count, count / 10);
-    float high = gsl_stats_float_select(cast, 1, count, count - 1 - count / 10);
+    /* The mean with the outer quarters pulled in: smoother than the median, and hard to upset. */
+    float low = gsl_stats_float_select(cast, 1, count, count / 4);
+    float high = gsl_stats_float_select(cast, 1, count, count - 1 - count / 4);
     double sum = 0;
     for (size_t v = 0; v < count; v++)
         sum += CLAMP(cast[v], low, high);
-    const double normal_width = 2.56; /* Between those tenths, in standard deviations. */
+    const double normal_width = 1.35; /* Between the quartiles, in standard deviations. */
     return (verdict){sum / (double)count, (high - low) / normal_width};
 }
 
