@@ -67,12 +67,17 @@ static void print_formula(const char *target, const char *formula)
     putchar('\n');
 }
 
+/* JSON has null for an infinite error. */
+static double error_in(const json_t *errors, const char *key)
+{
+    return fmin(json_get_number(errors, key), INFINITY);
+}
+
 static void print_errors(const char *label, const json_t *errors, const char *unit)
 {
     printf("%-9s RMSE %.4g%s, MAE %.4g%s, MAPE %.2f%%, R2 %.4f on %.0f rows", label,
-           json_get_number(errors, "rmse"), unit, json_get_number(errors, "mae"), unit,
-           json_get_number(errors, "mape"), json_get_number(errors, "r2"),
-           json_get_number(errors, "rows"));
+           error_in(errors, "rmse"), unit, error_in(errors, "mae"), unit, error_in(errors, "mape"),
+           json_get_number(errors, "r2"), json_get_number(errors, "rows"));
     size_t count = json_object_size(json_object_get(errors, "workloads"));
     if (count)
         printf(" of %zu workload%s", count, count == 1 ? "" : "s");
@@ -105,8 +110,8 @@ bool fit_present(const json_t *summary, const char *folder, GError **error)
     print_errors("training:", json_object_get(errors, "training"), unit);
     if (held_out)
         printf("A linear model has a held-out RMSE of %.4g%s.\n",
-               json_get_number(
-                   json_object_get(json_object_get(summary, "linear_errors"), "held_out"), "rmse"),
+               error_in(json_object_get(json_object_get(summary, "linear_errors"), "held_out"),
+                        "rmse"),
                unit);
     else
         puts("Nothing was held out, so the error on new workloads is likely to be larger.");

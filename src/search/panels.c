@@ -11,11 +11,10 @@ static void panel_free(void *data)
     g_free(self);
 }
 
-static panel *add_panel(GPtrArray *panels, char *name, bool held_out)
+static void add_panel(GPtrArray *panels, char *name, bool held_out)
 {
     panel added = {name, held_out, g_array_new(FALSE, FALSE, sizeof(size_t))};
     g_ptr_array_add(panels, g_memdup2(&added, sizeof added));
-    return panels->pdata[panels->len - 1];
 }
 
 typedef struct {
@@ -46,21 +45,19 @@ static void add_side(GPtrArray *panels, const problem *task, const double *predi
         }
     qsort(groups, count, sizeof *groups, worst_first);
 
-    g_autofree panel **panel_of = g_new0(panel *, count);
-    panel *last = NULL;
+    g_autofree guint *panel_of = g_new0(guint, count);
     for (size_t g = 0; g < present; g++) {
         if (present > MOST_ON_A_SIDE && g + 1 == MOST_ON_A_SIDE)
-            last = add_panel(panels, g_strdup_printf("%zu other workloads", present - g), held_out);
+            add_panel(panels, g_strdup_printf("%zu other workloads", present - g), held_out);
         else if (g < MOST_ON_A_SIDE && of_row)
-            last =
-                add_panel(panels, g_strdup(task->groups.names->pdata[groups[g].number]), held_out);
+            add_panel(panels, g_strdup(task->groups.names->pdata[groups[g].number]), held_out);
         else if (g < MOST_ON_A_SIDE)
-            last = add_panel(panels, g_strdup(held_out ? "last rows" : "first rows"), held_out);
-        panel_of[groups[g].number] = last;
+            add_panel(panels, g_strdup(held_out ? "last rows" : "first rows"), held_out);
+        panel_of[groups[g].number] = panels->len - 1;
     }
     for (size_t r = 0; r < task->training.rows; r++)
         if (task->all_weight[r] > 0 && task->is_held_out[r] == held_out)
-            g_array_append_val(panel_of[of_row ? of_row[r] : 0]->rows, r);
+            g_array_append_val(((panel *)panels->pdata[panel_of[of_row ? of_row[r] : 0]])->rows, r);
 }
 
 GPtrArray *panels_find(const problem *task, const double *predicted)

@@ -93,7 +93,7 @@ static shares evaluate_shares(const sample *rows, const model *extended, const G
         size_t taken = MIN(own->len, SHARE_ROWS / panels->len);
         for (size_t t = 0; t < taken; t++, count++)
             for (size_t i = 0; i < rows->input_count; i++)
-                self.values[i][count] =
+                matrix[i * SHARE_ROWS + count] =
                     rows->columns[i][g_array_index(own, size_t, t * own->len / taken)];
     }
     model_predict_rows(extended, (const double *const *)self.values, count,
