@@ -97,7 +97,8 @@ static void draw_front(GString *page, const fit_stage *stage)
 
 plot *convergence_plot_new(const fit_stage *stage)
 {
-    return plot_new("Convergence", generation_axis(AXIS_WIDE),
+    return plot_new("Convergence",
+                    generation_axis(history_of(stage).length > 10 ? AXIS_WIDE : AXIS_WHOLE),
                     error_axis(stage, "best error so far"));
 }
 
@@ -216,10 +217,14 @@ void show_species(GString *page, const fit_stage *stage)
     if (g_str_equal(stage->method, "ge") || past.length == 0)
         return;
     double largest = 0;
+    census first = take_census(&past, 0);
+    bool sizes_change = false;
     for (size_t g = 0; g < past.length; g++) {
         census now = take_census(&past, g);
-        for (size_t s = 1; s <= now.species; s++)
+        for (size_t s = 1; s <= now.species; s++) {
             largest = MAX(largest, now.sizes[s]);
+            sizes_change |= now.sizes[s] != first.sizes[s];
+        }
     }
     html_section(
         page, "Species",
@@ -232,9 +237,12 @@ void show_species(GString *page, const fit_stage *stage)
     add_best(fittest, &past, "fitness", fmax);
     plot_finish(fittest, page, PLOT_THIRD, 300);
     draw_species_errors(page, stage, &past);
-    draw_species_map(page, &past, largest);
+    if (sizes_change)
+        draw_species_map(page, &past, largest);
+    else
+        draw_census(page, &past, 0, largest);
     const size_t entries[] = {0, past.length / 6, past.length / 3, past.length - 1};
-    for (size_t e = 0; e < G_N_ELEMENTS(entries); e++)
+    for (size_t e = 0; sizes_change && e < G_N_ELEMENTS(entries); e++)
         if (e == 0 || entries[e] > entries[e - 1])
             draw_census(page, &past, entries[e], largest);
     plots_end(page);
