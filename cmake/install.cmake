@@ -1,12 +1,8 @@
 # What `cmake --install` and `cpack` deliver beside the program.
 include(CMakePackageConfigHelpers)
 
-install(DIRECTORY grammars jobs inputs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/evowatt)
-foreach(folder slurm docs)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder})
-    install(DIRECTORY ${folder} DESTINATION ${CMAKE_INSTALL_DATADIR}/evowatt USE_SOURCE_PERMISSIONS)
-  endif()
-endforeach()
+install(DIRECTORY docs examples grammars inputs jobs slurm
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/evowatt USE_SOURCE_PERMISSIONS)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/evowatt)
 install(TARGETS libevowatt EXPORT evowatt INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
