@@ -126,12 +126,14 @@ def test_a_constant_step_divides_by_zero_quietly(tmp_path):
     assert check(model, pd.DataFrame({"a": [1.0]}), tmp_path) == [6]
 
 
-@pytest.mark.parametrize("kind", ["staged", "ge", "paper", "nn"])
+@pytest.mark.parametrize("kind", ["staged", "ge", "paper", "nn", "grey"])
 def test_fitted_models_agree(kind, tmp_path):
     job = ROOT / "jobs" / ("simulated_node_staged.yaml" if kind == "staged" else "simulated_node.yaml")
-    options = {"staged": [], "paper": ["--preset", "paper"], "grey": ["--method", "grey", "--terms", 1]}.get(
-        kind, ["--method", kind]
-    )
+    options = {
+        "staged": [],
+        "paper": ["--preset", "paper"],
+        "grey": ["--method", "grey", "--terms", 1, "--pick", 3],
+    }.get(kind, ["--method", kind])
     run("fit", job, *options, "--generations", 5, "--out", tmp_path)
     frame = pd.read_csv(NODE).iloc[::100].drop(columns="workload")
     model = tmp_path / "model.json"

@@ -18,6 +18,7 @@ KINDS = {
     "ge": [JOB, "--generations", 20, "--seed", 7, "--floor", 150],
     "staged": [ROOT / "jobs" / "simulated_node_staged.yaml", "--generations", "12,13,14"],
     "nn": [JOB, "--method", "nn", "--preset", "paper", "--generations", 12],
+    "grey": [JOB, "--method", "grey", "--terms", 1, "--generations", 5, "--pick", 3],
 }
 
 
@@ -39,6 +40,7 @@ def read(folder, name):
         ("ge", ["Held-out workloads", "Terms, by workload", "Importance", "Accuracy against size", "Convergence"]),
         ("staged", ["Devices, by workload", "cpu_util", "Distribution of residuals"]),
         ("nn", ["Fittest individual", "Size of each species", "Species in generation 1", "Species in generation 12"]),
+        ("grey", ["Best of each species", "Terms, over all workloads"]),
     ],
 )
 def test_the_page_shows_the_answer_and_its_plots(kind, titles, folders):
