@@ -4,6 +4,7 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <math.h>
 #include <unistd.h>
 
 enum { CHUNK_BYTES = 1 << 20 };
@@ -177,6 +178,40 @@ void h5_put_texts(h5_file *self, const char *name, const char *const *texts, siz
         H5Sselect_hyperslab(space, H5S_SELECT_SET, &first, NULL, &length, NULL);
         check(self, H5Dwrite(dataset, type, memory, space, H5P_DEFAULT, padded));
     }
+    check(self, H5Dclose(dataset));
+}
+
+static hid_t create_matrix(h5_file *self, const char *name, hsize_t rows, hsize_t columns)
+{
+    g_auto(h5_id) space =
+        H5Screate_simple(2, (hsize_t[]){0, 0}, (hsize_t[]){H5S_UNLIMITED, H5S_UNLIMITED});
+    g_auto(h5_id) link = link_properties();
+    g_auto(h5_id) creation = H5Pcreate(H5P_DATASET_CREATE);
+    H5Pset_obj_track_times(creation, false);
+    H5Pset_chunk(creation, 2, (hsize_t[]){MAX(rows, 64), columns});
+    H5Pset_fill_value(creation, H5T_NATIVE_DOUBLE, &(double){NAN});
+    H5Pset_shuffle(creation);
+    H5Pset_deflate(creation, 1);
+    H5Pset_fletcher32(creation);
+    return H5Dcreate2(self->id, name, H5T_NATIVE_DOUBLE, space, link, creation, H5P_DEFAULT);
+}
+
+void h5_append_rows(h5_file *self, const char *name, const double *values, size_t rows,
+                    size_t columns)
+{
+    if (self->failed || !rows)
+        return;
+    hid_t dataset = H5Lexists(self->id, name, H5P_DEFAULT) > 0
+                        ? H5Dopen2(self->id, name, H5P_DEFAULT)
+                        : create_matrix(self, name, rows, columns);
+    hsize_t size[2] = {0}, added[] = {rows, columns};
+    g_auto(h5_id) before = H5Dget_space(dataset);
+    H5Sget_simple_extent_dims(before, size, NULL);
+    check(self, H5Dset_extent(dataset, (hsize_t[]){size[0] + rows, MAX(size[1], columns)}));
+    g_auto(h5_id) memory = H5Screate_simple(2, added, NULL);
+    g_auto(h5_id) space = H5Dget_space(dataset);
+    H5Sselect_hyperslab(space, H5S_SELECT_SET, (hsize_t[]){size[0], 0}, NULL, added, NULL);
+    check(self, H5Dwrite(dataset, H5T_NATIVE_DOUBLE, memory, space, H5P_DEFAULT, values));
     check(self, H5Dclose(dataset));
 }
 

@@ -26,6 +26,10 @@ void h5_put_texts(h5_file *self, const char *name, const char *const *texts, siz
 void h5_set_text(h5_file *self, const char *object, const char *key, const char *text);
 void h5_set_number(h5_file *self, const char *object, const char *key, double value);
 
+/* Adds rows to a matrix that the first call makes. If it widens, the earlier rows get NaN. */
+void h5_append_rows(h5_file *self, const char *name, const double *values, size_t rows,
+                    size_t columns);
+
 /* Closes the draft and moves it to `path`, durably. On failure `path` is as it was. */
 bool h5_commit(h5_file *self, GError **error);
 

@@ -245,7 +245,7 @@ static void measure_steps(series *self)
     for (size_t i = 1; i < self->count; i++)
         longest_s = MAX(longest_s, at[i].end - at[i - 1].end);
     self->longest_step_s = longest_s;
-    self->period_s = median_step(self);
+    self->period_s = fmax(median_step(self), self->schedule_s);
 }
 
 static void mark_breaks(series *self, const GArray *breaks, const series *sibling)

@@ -56,6 +56,7 @@ typedef struct {
     double scale;      /* From what series_add is given to `unit`. */
     double wrap;       /* In `unit`, where a cumulative counter returns to 0; 0 if unknown. */
     double max_gap_s;  /* A longer step is a gap. 0 stands for five periods. */
+    double schedule_s; /* The period that was asked for, if known: the least that it can be. */
     GArray *sentinels; /* Further raw values that mean "missing"; or NULL. */
 
     double *values; /* NaN is a missing reading. With labels, these index them. */
