@@ -38,6 +38,7 @@ void expr_push_variable(expr *self, size_t index)
 void expr_push(expr *self, expr_op op)
 {
     expr_node *node = extend(self, 1);
+    /* NOLINTNEXTLINE(clang-analyzer-core.*): growing the array keeps the operands. */
     uint32_t size = 1 + expr_right(node)->size;
     if (expr_operators[op].arity == 2)
         size += expr_left(node)->size;

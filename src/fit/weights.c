@@ -82,7 +82,7 @@ static void add_ridge(gsl_matrix *triangle, double *tile, double ridge)
 bool weights_fit(const sample *rows, const expr *terms, size_t count, double ridge, double *weights)
 {
     gsl_matrix *triangle = gsl_matrix_alloc(count + 2, count + 2);
-    g_autofree double *tile = g_new(double, (count + 2) * TILE_ROWS);
+    g_autofree double *tile = g_new0(double, (count + 2) * TILE_ROWS);
     double smallest_miss = 0;
     for (int pass = 0; pass <= (rows->loss == LOSS_ABSOLUTE ? REWEIGHTINGS : 0); pass++) {
         gsl_matrix_set_zero(triangle);

@@ -96,7 +96,7 @@ bool workloads_read(workloads *self, const table *source, const char *name, GErr
         name ? table_require(source, name, error) : table_find(source, "workload");
     if (!column)
         return !name;
-    self->of_row = g_new(int32_t, table_rows(source));
+    self->of_row = g_new0(int32_t, table_rows(source));
     g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t r = 0; r < table_rows(source); r++) {
         double value = column->values[r];
