@@ -116,7 +116,7 @@ const char *number_scan(const char *begin, const char *end, char point, double *
     next = scan_exponent(next, end, &exponent);
 
     /* With both factors exact in a double, one rounding gives the right answer. */
-    if (count <= 19 && digits < UINT64_C(1) << 53 && labs(exponent) <= 22) {
+    if (count <= 19 && digits < UINT64_C(1) << 53 && exponent >= -22 && exponent <= 22) {
         double size = exponent < 0 ? (double)(int64_t)digits / exact_powers[-exponent]
                                    : (double)(int64_t)digits * exact_powers[exponent];
         *value = *begin == '-' ? -size : size;

@@ -59,7 +59,7 @@ static bool take_cell(reader *self, size_t index, GError **error)
     const char *cell = self->cell->str;
     double *value = &column->values[self->rows];
     /* Names come in runs. */
-    if (style->words && self->rows && !isnan(value[-1]) && *cell != '\'' &&
+    if (column->labels.texts && self->rows && !isnan(value[-1]) && *cell != '\'' &&
         g_str_equal(cell, column->labels.texts->pdata[(size_t)value[-1]])) {
         *value = value[-1];
         return true;
@@ -83,20 +83,24 @@ static bool ragged(const reader *self, size_t line, size_t count, GError **error
                     count == 1 ? "" : "s", self->layout.header_line, self->layout.width);
 }
 
+static void grow(reader *self, size_t capacity)
+{
+    self->capacity = capacity;
+    for (size_t i = 0; i < self->layout.width; i++)
+        self->columns[i].values = doubles_resize(self->columns[i].values, capacity);
+}
+
 static bool read_row(reader *self, text_range text, GError **error)
 {
     size_t width = self->layout.width, line = line_reader_number(self->in), count = 0;
     bool filled = text.begin < text.end && *text.begin == '"';
-    if (self->rows == self->capacity) {
-        self->capacity = self->capacity ? self->capacity * 2 : line_reader_estimate(self->in) + 1;
-        for (size_t i = 0; i < width; i++)
-            self->columns[i].values = doubles_resize(self->columns[i].values, self->capacity);
-    }
+    if (self->rows == self->capacity)
+        grow(self, 2 * self->capacity);
     field_cursor cursor = fields_start(text, self->layout.separator, self->in);
     for (; count < width && !cursor.done; count++) {
         size_t numbers =
             fields_next_numbers(&cursor, self->styles + count, self->row, width - count);
-        for (size_t i = 0; i < numbers; i++)
+        for (size_t i = 0; i < numbers && count < width; i++)
             self->columns[count++].values[self->rows] = self->row[i];
         filled |= numbers > 0;
         if (count == width || cursor.done)
@@ -231,6 +235,7 @@ table *csv_read(const char *path, GError **error)
     self.styles = g_new0(decimal_style, width);
     for (size_t i = 0; i < width; i++)
         self.styles[i].words = self.layout.holds_text[i];
+    grow(&self, line_reader_estimate(self.in));
     for (text_range line; line_reader_next(self.in, &line);) {
         /* With one column, an empty line is how a missing value is written. */
         bool missing = width == 1 && self.rows && line.begin == line.end;

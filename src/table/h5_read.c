@@ -241,13 +241,16 @@ static GStrv unpack_texts(hid_t type, char *data, size_t count)
     bool variable = H5Tis_variable_str(type) > 0;
     bool spaced = H5Tget_strpad(type) == H5T_STR_SPACEPAD;
     for (size_t i = 0; i < count; i++) {
-        char *text = variable ? ((char **)data)[i] : data + i * width;
-        texts[i] =
-            g_utf8_make_valid(text ? text : "", variable ? -1 : (gssize)strnlen(text, width));
-        if (variable)
+        if (variable) {
+            char *text = ((char **)data)[i];
+            texts[i] = g_utf8_make_valid(text ? text : "", -1);
             H5free_memory(text);
-        else if (spaced)
-            g_strchomp(texts[i]);
+        } else {
+            texts[i] =
+                g_utf8_make_valid(data + i * width, (gssize)strnlen(data + i * width, width));
+            if (spaced)
+                g_strchomp(texts[i]);
+        }
     }
     return texts;
 }

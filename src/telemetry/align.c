@@ -54,7 +54,7 @@ static GArray *gather_phases(const run *self)
 static void add_workloads(const run *self, table *out, const time_span *rows, const GArray *jobs)
 {
     g_autoptr(GArray) phases = gather_phases(self);
-    g_autofree const char **names = g_new(const char *, table_rows(out) + 1);
+    g_autofree const char **names = g_new0(const char *, table_rows(out) + 1);
     size_t unnamed = 0;
     for (size_t r = 0; r < table_rows(out); r++) {
         names[r] =
@@ -125,8 +125,8 @@ static table *align_jobs(const run *self, const GPtrArray *job_logs, GError **er
 {
     g_autoptr(GArray) jobs = log_events_new(), windows = rows_shared_time(self->sources);
     g_autoptr(table) own = jobs_join(job_logs, jobs);
-    g_autofree time_span *rows = g_new(time_span, jobs->len);
-    g_autofree const char **ids = g_new(const char *, jobs->len);
+    g_autofree time_span *rows = g_new0(time_span, jobs->len);
+    g_autofree const char **ids = g_new0(const char *, jobs->len);
     size_t measured = 0, overlapping = 0;
     double latest = -INFINITY;
     for (guint i = 0; i < jobs->len; i++) {

@@ -72,7 +72,7 @@ static void gather_jobs(const telemetry_log *log, GArray *jobs, GHashTable *rows
 static void fill_columns(table *out, const telemetry_log *log, GHashTable *rows, GHashTable *codes)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autofree size_t *places = g_new(size_t, log->jobs->len + 1);
+    g_autofree size_t *places = g_new0(size_t, log->jobs->len + 1);
     for (guint i = 0; i < log->jobs->len; i++) {
         g_autofree char *key = key_of(seen, g_array_index(log->jobs, log_event, i).id);
         places[i] = GPOINTER_TO_UINT(g_hash_table_lookup(rows, key)) - 1;

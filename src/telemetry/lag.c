@@ -140,7 +140,8 @@ static void refine(lag *best, const series *moving, const series *fixed, double 
     g_autofree time_span *rows = g_new(time_span, slow->count);
     g_autofree double *values = g_new(double, slow->count);
     size_t count = own_rows(slow, fast, rows, values);
-    for (step_s /= 2; step_s > slow->period_s / 200; step_s /= 4) {
+    step_s *= 2;
+    while ((step_s /= 4) > slow->period_s / 200) {
         double centre_s = best->shift_s;
         for (int i = -4; i <= 4; i++) {
             double shift_s = centre_s + i * step_s;

@@ -281,10 +281,10 @@ void log_retime(telemetry_log *self, double scale, double offset_s)
             for (size_t j = 0; j < stamps->count; j++)
                 retime(&stamps->at[j], scale, offset_s);
     }
-    for (GArray **events = (GArray *[]){self->phases, self->jobs, self->launches, NULL}; *events;
-         events++)
-        for (guint i = 0; i < (*events)->len; i++)
-            retime(&g_array_index(*events, log_event, i).span, scale, offset_s);
+    GArray *lists[] = {self->phases, self->jobs, self->launches};
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
+        for (guint i = 0; i < lists[list]->len; i++)
+            retime(&g_array_index(lists[list], log_event, i).span, scale, offset_s);
     for (guint i = 0; i < self->breaks->len; i++)
         g_array_index(self->breaks, double, i) =
             g_array_index(self->breaks, double, i) * scale + offset_s;

@@ -14,7 +14,7 @@ static table *read_text(const char *text, GError **error)
 
 static char *as_csv(const table *data)
 {
-    char *text;
+    char *text = NULL;
     const char *path = scratch_file("out.csv", NULL);
     assert_non_null(data);
     assert_true(table_write(data, path, NULL) && g_file_get_contents(path, &text, NULL, NULL));

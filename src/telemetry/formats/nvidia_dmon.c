@@ -6,8 +6,8 @@ static bool add_row(telemetry_log *log, GStrv names, GStrv units, GStrv cells)
     int date = text_column(names, "Date"), time = text_column(names, "Time");
     int gpu = text_column(names, "gpu");
     guint width = names ? g_strv_length(names) : 0;
-    if (gpu < 0 || !units || g_strv_length(units) != width || g_strv_length(cells) != width ||
-        !cell_is_number(cells[gpu]))
+    if (!names || gpu < 0 || !units || g_strv_length(units) != width ||
+        g_strv_length(cells) != width || !cell_is_number(cells[gpu]))
         return false;
     if (time >= 0) {
         g_autofree char *text = g_strjoin(" ", date >= 0 ? cells[date] : "", cells[time], NULL);

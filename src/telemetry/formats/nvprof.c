@@ -152,6 +152,7 @@ static bool read_nvprof(telemetry_log *log, line_reader *in, G_GNUC_UNUSED GErro
     for (const char *line; (line = text_next_line(in, buffer));) {
         g_auto(GStrv) cells = self.cells = fields_split(line, ',');
         bool trace = text_column(self.header, "Start") >= 0, first = after_header;
+        bool fits = self.header && g_strv_length(cells) == g_strv_length(self.header);
         after_header = text_column(cells, "Device") >= 0 &&
                        (text_column(cells, "Kernel") >= 0 || text_column(cells, "Start") >= 0);
         if (after_header) {
@@ -164,11 +165,9 @@ static bool read_nvprof(telemetry_log *log, line_reader *in, G_GNUC_UNUSED GErro
         } else if (!in_table || !*line || g_str_has_prefix(line, "==")) {
             /* The program's own output, and other tables, follow a message from nvprof. */
             in_table &= !*line || strstr(line, "Warning");
-        } else if (g_strv_length(cells) != g_strv_length(self.header)) {
-            log_skip(log, line_reader_number(in));
-        } else if (first && !*cell(&self, "Device") && !*cell(&self, "Name")) {
+        } else if (fits && first && !*cell(&self, "Device") && !*cell(&self, "Name")) {
             self.units = g_steal_pointer(&cells);
-        } else if (!(trace ? add_activity : add_counters)(&self)) {
+        } else if (!fits || !(trace ? add_activity : add_counters)(&self)) {
             log_skip(log, line_reader_number(in));
         }
     }
