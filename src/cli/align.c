@@ -1,6 +1,7 @@
 #include "telemetry/align.h"
 #include "base/number.h"
 #include "cli/cli.h"
+#include "report/alignment.h"
 
 #include <sys/stat.h>
 
@@ -45,7 +46,7 @@ static recipe *make_plan(GStrv paths, const recipe_defaults *defaults, const cha
 
 static int run(const cli_command *self, char **argv, GError **error)
 {
-    g_autofree char *out = NULL, *period = NULL, *offset = NULL;
+    g_autofree char *out = NULL, *period = NULL, *offset = NULL, *plot = NULL;
     g_auto(recipe_defaults) defaults = {0};
     const GOptionEntry options[] = {
         {"out", 0, 0, G_OPTION_ARG_FILENAME, &out, "The table to write: .h5, or else CSV", "TABLE"},
@@ -60,15 +61,22 @@ static int run(const cli_command *self, char **argv, GError **error)
         {"resample", 0, 0, G_OPTION_ARG_FILENAME, &defaults.resample,
          "mean (the default, which keeps totals), hold, last, linear, monotone or spline",
          "METHOD"},
+        {"plot", 0, 0, G_OPTION_ARG_FILENAME, &plot, "Also draw the raw and the aligned series",
+         "FILE.html"},
         {0}};
     g_auto(GStrv) paths = cli_parse(self, argv, options, error);
     if (!paths || (!out && !error_input(error, "--out TABLE is required")))
         return ERROR_INPUT;
+    if (plot && !g_str_has_suffix(plot, ".html"))
+        return error_input(error, "--plot must name an .html file, not '%s'", plot);
     g_autoptr(recipe) plan = make_plan(paths, &defaults, period, offset, error);
     g_autoptr(GString) summary = g_string_new(NULL);
-    g_autoptr(table) aligned =
-        plan && check_output(plan, out, error) ? align(plan, summary, error) : NULL;
-    if (!aligned || !table_write(aligned, out, error))
+    g_autoptr(GPtrArray) sources = NULL;
+    g_autoptr(table) aligned = plan && check_output(plan, out, error)
+                                   ? align(plan, summary, plot ? &sources : NULL, error)
+                                   : NULL;
+    if (!aligned || !table_write(aligned, out, error) ||
+        (plot && !report_alignment(plan, sources, aligned, plot, error)))
         return ERROR_INPUT;
     fprintf(g_str_equal(out, "-") ? stderr : stdout, "%s%s: %zu rows, %zu columns\n", summary->str,
             out, table_rows(aligned), table_width(aligned));

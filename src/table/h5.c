@@ -20,6 +20,13 @@ hid_t h5_start(void)
     return access;
 }
 
+char *h5_library(void)
+{
+    unsigned major = 0, minor = 0, release = 0;
+    H5get_libversion(&major, &minor, &release);
+    return g_strdup_printf("%u.%u.%u", major, minor, release);
+}
+
 void h5_free(h5_file *self)
 {
     if (!self)

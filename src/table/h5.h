@@ -13,6 +13,8 @@ typedef struct h5_file h5_file;
 void h5_free(h5_file *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(h5_file, h5_free)
 
+char *h5_library(void); /* The version of the library in use. The caller frees it. */
+
 /* Writing goes to a draft, with checksums on data and metadata. The same calls give the same
  * bytes. The first failure is remembered, later calls do nothing, and h5_commit reports it. */
 

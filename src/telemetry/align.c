@@ -11,7 +11,7 @@ typedef struct {
     GPtrArray *sources;
     const char *workload; /* Or NULL. */
     double period_s;
-    bool alone; /* No other run needs these logs. */
+    bool alone; /* Nothing else needs these logs. */
     GString *summary;
 } run;
 
@@ -241,11 +241,13 @@ static int by_first_time(gconstpointer first, gconstpointer second)
     return (a > b) - (a < b);
 }
 
-table *align(const recipe *plan, GString *summary, GError **error)
+table *align(const recipe *plan, GString *summary, GPtrArray **kept, GError **error)
 {
     g_autoptr(GPtrArray) sources = sources_read(plan, error);
     if (!sources || !clocks_agree(sources, plan, error) || !sources_link(sources, error))
         return NULL;
+    if (kept)
+        *kept = g_ptr_array_ref(sources);
     source **all = (source **)sources->pdata;
     g_autoptr(GPtrArray) workloads = g_ptr_array_new();
     for (guint i = 0; i < sources->len; i++) {
@@ -265,9 +267,9 @@ table *align(const recipe *plan, GString *summary, GError **error)
             if (!all[j]->log->workload ||
                 g_strcmp0(all[j]->log->workload, workloads->pdata[i]) == 0)
                 g_ptr_array_add(members, all[j]);
-        table *part = align_run(
-            &(run){plan, members, workloads->pdata[i], period_s, workloads->len == 1, summary},
-            error);
+        table *part = align_run(&(run){plan, members, workloads->pdata[i], period_s,
+                                       workloads->len == 1 && !kept, summary},
+                                error);
         if (!part)
             return NULL;
         g_ptr_array_add(parts, part);
