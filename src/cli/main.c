@@ -3,6 +3,7 @@
 #include "base/threads.h"
 #include "comm/comm.h"
 #include "kernel/kernel.h"
+#include "table/h5.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -31,8 +32,9 @@ static void print_usage(FILE *out)
 static void print_version(void)
 {
     g_autofree char *mpi = comm_library();
-    printf("evowatt %s\nMPI: %s\nOpenMP: %s\nInstruction set: %s\n", EVOWATT_VERSION, mpi,
-           THREADS_OR("yes", "no"), kernel_at(kernel_count() - 1)->name);
+    g_autofree char *hdf5 = h5_library();
+    printf("evowatt %s\nMPI: %s\nHDF5: %s\nOpenMP: %s\nInstruction set: %s\n", EVOWATT_VERSION, mpi,
+           hdf5, THREADS_OR("yes", "no"), kernel_at(kernel_count() - 1)->name);
 }
 
 static int dispatch(char **argv, GError **error)

@@ -87,3 +87,8 @@ def test_the_man_page_has_every_setting(prefix):
     assert "--target" in options
     assert [option for option in options if option not in page] == []
     assert "troff:" not in page
+
+
+def test_the_version_names_what_is_in_use():
+    lines = r"evowatt [\d.]+\nMPI: .*MPI.*\d\nHDF5: [\d.]+\nOpenMP: (yes|no)\nInstruction set: (baseline|avx2|avx512)\n"
+    assert re.fullmatch(lines, run("--version").stdout)

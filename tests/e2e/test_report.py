@@ -159,3 +159,13 @@ def test_damaged_records_are_refused(name, old, new, message, folders, tmp_path)
     folder = shutil.copytree(folders["ge"], tmp_path / "copy", ignore=shutil.ignore_patterns("profile"))
     (folder / name).write_text((folder / name).read_text().replace(old, new))
     assert message in run("report", folder, status=2).stderr
+
+
+def test_align_draws_raw_and_aligned_series(tmp_path):
+    lines = [f"{1700000000 + t / 4},{100 + 50 * (t % 40 > 20)}" for t in range(400)]
+    (tmp_path / "meter.csv").write_text("\n".join(["timestamp,<b>power [W]", *lines, ""]))
+    run("align", "meter.csv", "--period", "2s", "--out", "table.csv", "--plot", "aligned.html", cwd=tmp_path)
+    plots = view(tmp_path / "aligned.html")["plots"]
+    assert set(plots) == {"<b>power", "<b>power, close up"}
+    assert {"raw", "aligned", "time (s)", "<b>power (W)"} <= set(plots["<b>power"].itertext())
+    assert max(path.get("d", "").count("h0") for path in plots["<b>power"].iter()) >= 399
