@@ -37,9 +37,7 @@ include(cmake/modules.cmake)
 # In dependency order: a folder includes only those before it.
 foreach(folder base expr model comm table telemetry grammar kernel fit island ge nn search report
                cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
-    add_subdirectory(src/${folder})
-  endif()
+  add_subdirectory(src/${folder})
 endforeach()
 
 add_subdirectory(examples)

@@ -56,6 +56,8 @@ static void gather_factors(collection *product, const expr_node *node, double ex
                expr_right(node)->value == rint(expr_right(node)->value) &&
                expr_right(node)->value != 0) {
         gather_factors(product, expr_left(node), exponent * expr_right(node)->value);
+    } else if (node->op == EXPR_SQRT) {
+        collect(product, expr_right(node), exponent / 2);
     } else {
         collect(product, node, exponent);
     }
@@ -82,7 +84,9 @@ static void push_product(expr *out, double constant, GArray *factors)
     for (guint i = 0; i < factors->len && constant != 0; i++) {
         const part *factor = &g_array_index(factors, part, i);
         expr_push_tree(out, expr_root(&factor->tree));
-        if (fabs(factor->amount) != 1) {
+        if (fabs(factor->amount) == 0.5) {
+            expr_push(out, EXPR_SQRT);
+        } else if (fabs(factor->amount) != 1) {
             expr_push_constant(out, fabs(factor->amount));
             expr_push(out, EXPR_POW);
         }

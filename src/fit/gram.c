@@ -64,7 +64,7 @@ double gram_variance(const kernel_lanes *gram, size_t term)
 
 /* The products are float sums, so each is uncertain by about 1e-7 of itself. A floor above that
  * keeps nearly equal terms from fitting the rounding, and errors from coming out negative. */
-static const double precision = 1e-6;
+static const double precision = 2e-7;
 
 static double penalty(const kernel_lanes *gram, size_t term, double ridge)
 {

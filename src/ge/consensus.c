@@ -6,7 +6,13 @@
 #include "ge/committee.h"
 #include "ge/population.h"
 
-enum { PUPILS = 16, GENERATIONS = 60, READABLE_NODES = 100, READABLE_TERMS = 12 };
+enum {
+    PUPILS = 16,
+    GENERATIONS = 60,
+    READABLE_NODES = 100,
+    READABLE_TERMS = 12,
+    ROUNDING_ROWS = 3000
+};
 
 /* champions[k] becomes the fittest sum of k terms. */
 static void distil(const evolver_context *context, const workshop *school, const GPtrArray *members,
@@ -55,7 +61,7 @@ static model *finish(const individual *champion, const workshop *school, const s
 {
     const dataset_shape *shape = &school->language.data->shape;
     bool weighted = school->settings.weights == WEIGHTS_FITTED;
-    double weights[MOST_TERMS + 1], ridge = shape->scaled ? 1e-6 : 0;
+    double weights[MOST_TERMS + 1], ridge = shape->scaled ? 1e-9 : 0;
     expr terms[MOST_TERMS];
     for (size_t t = 0; t < champion->count; t++)
         terms[t] = language_in_table(&school->language, &champion->terms[t]->formula);
@@ -73,7 +79,6 @@ static model *finish(const individual *champion, const workshop *school, const s
     g_auto(expr) shown = shape->scaled ? expr_simplify(&sum) : expr_copy(&sum);
     model *result = sample_new_model(rows, "ge");
     model_add_step(result, rows->target->name, &shown);
-    round_constants(result, taught, shape->target_deviation);
     return result;
 }
 
@@ -97,6 +102,8 @@ static void make_front(individual **champions, const workshop *school, const sam
 {
     const dataset_shape *shape = &school->language.data->shape;
     g_auto(drawn_sample) ranking = sample_draw_for_ranking(rows);
+    random_stream random = random_open((random_key){.purpose = RANDOM_CHOOSE});
+    g_auto(drawn_sample) few = sample_draw(rows, ROUNDING_ROWS, 0, &random);
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(candidate));
     for (size_t k = 0; k <= school->settings.terms; k++) {
         g_autoptr(individual) champion = champions[k];
@@ -105,9 +112,10 @@ static void make_front(individual **champions, const workshop *school, const sam
         model *made = usable ? finish(champion, school, taught, rows) : NULL;
         if (!made)
             continue;
+        round_constants(made, &few.view, shape->target_deviation);
         double miss = pow(sample_model_error(taught, made) / shape->target_deviation, 2);
         candidate added = {made, model_nodes(made), sample_model_error(&ranking.view, made),
-                           log(miss + school->prices.error_floor + 1e-12) + champion->price};
+                           log(miss + school->prices.error_floor) + champion->price};
         if (shape->scaled && school->settings.terms <= READABLE_TERMS &&
             added.nodes >= READABLE_NODES)
             added.fitness += FAULT_PRICE;
@@ -144,9 +152,9 @@ bool consensus_choose(const evolver_context *context, const workshop *shop, GPtr
     /* The lessons are already regularised, so size and weights cost less. The noise that was taken
      * out of them still counts, or ever smaller gains would pay for ever more terms. */
     prices costs = shop->prices;
-    costs.node /= data->shape.scaled ? 8 : 1;
+    costs.node /= data->shape.scaled ? 4 : 1;
     costs.shrinkage = 0;
-    costs.error_floor = taught.noise / pow(data->shape.target_deviation, 2);
+    costs.error_floor += taught.noise / pow(data->shape.target_deviation, 2);
     ge_settings settings = shop->settings;
     settings.sample_rows = 0;
     settings.population = PUPILS;

@@ -215,6 +215,8 @@ evolver *ge_sums_new(const evolver_context *context, const grammar *rules,
     prices costs = {.node = 0.002};
     if (context->data->shape.scaled)
         costs = (prices){.node = 0.006, .negative = 0.2, .swing = 0.02, .shrinkage = 0.5};
+    /* Far above the rounding of float32, or on exact data terms would be added to fit that. */
+    costs.error_floor = 3e-5;
     sums *self = g_new(sums, 1);
     *self = (sums){{&class, *context},
                    workshop_new(rules, context->data, context->kernel, settings, costs)};

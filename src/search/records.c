@@ -8,8 +8,6 @@
 
 #include <inttypes.h>
 
-enum { FRONT_ROWS = 20000 };
-
 records records_new(void)
 {
     return (records){.front = g_string_new(NULL),
@@ -67,8 +65,7 @@ static json_t *add_histories(records *self, const problem *task, const GPtrArray
 /* With no held-out error: to pick a point by that would spend the held-out workloads. */
 static void describe_front(GString *out, const problem *task, const evolver_outcome *outcome)
 {
-    random_stream random = random_open((random_key){.purpose = RANDOM_CHOOSE});
-    g_auto(drawn_sample) drawn = sample_draw(&task->training, FRONT_ROWS, 0, &random);
+    g_auto(drawn_sample) drawn = sample_draw_for_ranking(&task->training);
     g_string_assign(out, "point,picked,nodes,inputs,training_error,formula\n");
     for (guint m = 0; m < outcome->front->len; m++) {
         g_autoptr(model) lean = model_chain((const model **)&outcome->front->pdata[m], 1);

@@ -266,3 +266,8 @@ def test_real_measurements(tmp_path, shared):
     folder = shared / "data" / "xu3_cbench"
     fit(tmp_path, folder / "train.csv", "--target", "cpu_w", ranks=2)
     assert json.loads(run("score", tmp_path / "model.json", folder / "test.csv", "--json").stdout)["r2"] > 0.95
+
+
+def test_exact_data_gives_just_its_law(tmp_path):
+    summary, _ = fit(tmp_path / "run", write_table(tmp_path / "t.csv", lambda a, b, c: 1 + 2 * a), "--target", "y")
+    assert summary["formula"] == "1 + 2*a"

@@ -61,6 +61,7 @@ static void simplifying_gathers_factors_and_terms(G_GNUC_UNUSED void **state)
 {
     const char *const cases[][2] = {{"1 + 3*((a/2)*(b/4)^2*(a/2))", "1 + 0.046875*a^2*b^2"},
                                     {"a*b + 2*b*a - 4*tanh(2*(a/8))", "3*a*b - 4*tanh(0.25*a)"},
+                                    {"sqrt(a)*b*sqrt(a)*sqrt(b)", "a*b^1.5"},
                                     {"6*sqrt(a/4) + 0*b + a - a", "3*sqrt(a)"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_auto(expr) parsed = {0};
