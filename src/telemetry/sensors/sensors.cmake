@@ -1,0 +1,23 @@
+# Each library is optional. Without it, its sensor says how to get it.
+option(EVOWATT_SENSOR_LIBRARIES "Record with PAPI, libsensors and net-snmp where they are found" ON)
+
+function(sensor_library name header library)
+  find_path(${name}_INCLUDE_DIR ${header})
+  find_library(${name}_LIBRARY ${library})
+  if(${name}_INCLUDE_DIR AND ${name}_LIBRARY)
+    target_include_directories(evowatt_telemetry SYSTEM PRIVATE ${${name}_INCLUDE_DIR})
+    target_link_libraries(evowatt_telemetry PRIVATE ${${name}_LIBRARY})
+    target_compile_definitions(evowatt_telemetry PRIVATE HAVE_${name})
+  else()
+    message(STATUS "No lib${library}: evowatt record will lack its sensor")
+  endif()
+endfunction()
+
+if(EVOWATT_SENSOR_LIBRARIES)
+  sensor_library(PAPI papi.h papi)
+  sensor_library(PFM perfmon/pfmlib_perf_event.h pfm)
+  sensor_library(LIBSENSORS sensors/sensors.h sensors)
+  sensor_library(NETSNMP net-snmp/net-snmp-includes.h netsnmp)
+endif()
+target_link_libraries(evowatt_telemetry PRIVATE ${CMAKE_DL_LIBS})
+target_compile_definitions(evowatt_telemetry PRIVATE EVOWATT_RECORDINGS)
