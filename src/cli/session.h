@@ -47,7 +47,7 @@ void session_explain(session *self);
 /* As sampler_take, and prints the sample's note. */
 sample *session_take(session *self);
 
-/* Ends this process by signal `number`, unless that is 0, so that the caller sees what the command did. */
+/* Ends this process by signal `number`, unless that is 0, as the command was ended. */
 void session_die_by(int number);
 
 /* Replaces this process with `command`. Returns only on failure. */
