@@ -110,6 +110,10 @@ static bool step(void *island, uint64_t generation, const deadline *limit)
 {
     paper_island *self = island;
     size_t count = self->search->settings.population, own = 0;
+    /* Another rank has given up at the deadline, and so all will go back. */
+    for (size_t p = 0; p < count && generation > 0; p++)
+        if (!self->places[p])
+            return false;
     g_autofree offspring *children = next_generation(self, generation);
     g_autofree network **members = g_new(network *, count);
     for (size_t p = 0; p < count; p++) {

@@ -185,10 +185,12 @@ static void take_step(float *restrict genes, float *const states[STATES], size_t
     }
 }
 
-/* In multiplications, for one row. A sigmoid costs about as much as fifteen inputs. */
+/* In multiplications, for one row, as measured. The nodes of a small network wait on their own
+ * sums, so it costs about as much as one of three. */
 static double pass_cost(const network *net, bool backward)
 {
-    return (double)net->columns * ((backward ? 2.6 : 1) * net->inputs + (backward ? 30 : 22)) + 12;
+    double by_inputs = hypot(net->columns, 2.7) * net->inputs;
+    return (backward ? 2.6 * by_inputs + 30 * net->columns : by_inputs + 22 * net->columns) + 12;
 }
 
 static void descend(const trainer *self, network *net, float *const states[STATES], double work,

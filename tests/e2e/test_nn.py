@@ -63,6 +63,13 @@ def test_a_resumed_search_ends_like_an_unbroken_one(tmp_path, search):
     assert model_bytes(tmp_path / "parts") == model_bytes(tmp_path / "whole")
 
 
+def test_the_paper_ends_cleanly_when_time_runs_out_on_several_ranks(tmp_path):
+    options = [*PAPER, "--stop-fitness", 1, "--mutation-per", "individual"]
+    fit(tmp_path / "timed", *options, "--time", "0.5s", "--generations", 10**6, ranks=3)
+    fit(tmp_path / "replay", *options, "--generations", generations(tmp_path / "timed"))
+    assert model_bytes(tmp_path / "timed") == model_bytes(tmp_path / "replay")
+
+
 def test_the_papers_species_die_out_and_come_back(tmp_path):
     fit(tmp_path, *PAPER, "--stop-fitness", 1, "--mutation-per", "individual", "--inter-crossover", 0.05)
     history = pd.read_csv(tmp_path / "history.csv")
