@@ -1,10 +1,12 @@
 #include "nn/distil.h"
 
+#include <string.h>
+
 /* The choice takes a small share of the work of a short search, and never more than that of a
  * search of this many generations, counted over all islands. */
 enum { FULL_EFFORT_GENERATIONS = 2000, FEWEST_ROWS = 256, MOST_ROWS = 3072 };
 
-static const double full_work = 1e9, study_rate = 0.02;
+static const double full_work = 1e9, study_rate = 0.02, idle_share = 0.005;
 static const double node_price = 0.003; /* On the logarithm of the squared error. */
 
 /* A correction must bring the error below this share, and lower it on this share of the folds. */
@@ -19,7 +21,7 @@ typedef struct {
 
 typedef struct {
     const batch *lessons;
-    const bool *allowed;
+    bool *allowed;
     double noise; /* The jury's own error, in the target's unit. */
     double work;
     random_stream *random;
@@ -68,6 +70,24 @@ static student *audition(student students[CODINGS], const school *place, const G
         best = best && best->miss <= next->miss ? best : next;
     }
     return best;
+}
+
+/* Cuts the inputs without which the error on real rows hardly grows. They would gain nothing on
+ * workloads like these, and could cost much on others. */
+static void cut_idle_inputs(student *pupil, const school *place, const batch *real)
+{
+    const coding *code = pupil->coach.code;
+    g_auto(batch) coded = coding_apply(code, real);
+    float *predicted = batch_target(&coded);
+    coding_predict(code, pupil->net, &coded, predicted);
+    double limit = (1 + idle_share) * batch_error(real, predicted);
+    for (size_t i = 0; i < real->inputs; i++) {
+        g_autoptr(network) without = network_copy(pupil->net);
+        memset(network_row(without, i), 0, without->columns * sizeof(float));
+        coding_predict(code, without, &coded, predicted);
+        place->allowed[i] &= batch_error(real, predicted) > limit;
+    }
+    train_reconnect(&pupil->coach, pupil->net, 0, place->random);
 }
 
 /* Shrinks the student step by step, and puts each size that beats all smaller ones on the front. */
@@ -163,8 +183,9 @@ bool distil_choose(const evolver_context *context, const nn_settings *settings,
     if (settings->is_correction)
         g_ptr_array_add(outcome->front, nothing(rows));
     student students[CODINGS] = {0};
-    fill_front(audition(students, &place, members, codings, settings->hidden_nodes), &place, rows,
-               outcome);
+    student *pupil = audition(students, &place, members, codings, settings->hidden_nodes);
+    cut_idle_inputs(pupil, &place, &real);
+    fill_front(pupil, &place, rows, outcome);
     for (size_t kind = 0; kind < CODINGS; kind++)
         student_clear(&students[kind]);
 
