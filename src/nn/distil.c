@@ -142,8 +142,9 @@ static bool predict_unseen(const GArray *champions, const coding *codings, const
         trials += with[f] > 0;
     }
     double ratio = real->absolute ? all_with / all_without : sqrt(all_with / all_without);
-    return ratio < useful_ratio && wins >= useful_folds * trials &&
-           2 * wins > (double)codings->data->shape.fold_count;
+    /* A short search has not hidden every fold, and then the gain must be beyond doubt. */
+    bool enough = 2 * wins > (double)codings->data->shape.fold_count || (wins > 1 && ratio < 0.5);
+    return ratio < useful_ratio && wins >= useful_folds * trials && enough;
 }
 
 static model *nothing(const sample *rows)
