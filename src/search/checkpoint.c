@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "table/h5.h"
 
-#include <errno.h>
 #include <math.h>
 #include <unistd.h>
 
@@ -198,15 +197,4 @@ void checkpoint_set_aside(const char *folder)
     g_autofree char *newest = g_build_filename(folder, NEWEST, NULL);
     g_autofree char *damaged = g_build_filename(folder, DAMAGED, NULL);
     rename(newest, damaged);
-}
-
-bool checkpoint_remove(const char *folder, GError **error)
-{
-    for (const char *const *name = (const char *[]){DAMAGED, PREVIOUS, NEWEST, NULL}; *name;
-         name++) {
-        g_autofree char *path = g_build_filename(folder, *name, NULL);
-        if (unlink(path) != 0 && errno != ENOENT)
-            return error_failed(error, "%s: cannot remove: %s", path, g_strerror(errno));
-    }
-    return true;
 }

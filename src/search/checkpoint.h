@@ -47,6 +47,4 @@ void checkpoint_set_aside(const char *folder);
 /* The newest becomes the previous. On failure both are as they were. */
 bool checkpoint_save(const checkpoint *self, const char *folder, GError **error);
 
-bool checkpoint_remove(const char *folder, GError **error);
-
 #endif

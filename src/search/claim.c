@@ -2,8 +2,11 @@
 #include "search/allocation.h"
 #include "search/identity.h"
 #include "search/stage.h"
+#include "search/status.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <unistd.h>
 
 #define WAYS_OUT "; choose another --out, or add --overwrite to start again"
 
@@ -57,6 +60,28 @@ static bool holds_own_work(const char *folder)
     return saved && g_strcmp0(saved->slurm_job, allocation_job()) == 0;
 }
 
+/* Removes what a search would write, so that none of it passes for the new one's, or else refuses.
+ * A search that was killed before its first checkpoint has left only its status. */
+static bool clear_folder(const char *folder, bool overwrite, GError **error)
+{
+    static const char ours[] = "^(checkpoint(\\.(previous|damaged))?\\.h5|(front|history)\\.csv|"
+                               "(model|stage[0-9]+|summary|status|plots)\\.json|report\\.html)$";
+    g_autoptr(GError) absent = NULL;
+    g_autoptr(json_t) status = status_read(folder, &absent);
+    g_autoptr(GDir) files = g_dir_open(folder, 0, error);
+    for (const char *name; files && (name = g_dir_read_name(files));) {
+        if (!g_regex_match_simple(ours, name, G_REGEX_RAW, 0) ||
+            (status && !overwrite && g_str_equal(name, "status.json")))
+            continue;
+        if (!overwrite)
+            return error_at(error, folder, 0, "holds %s but no checkpoint" WAYS_OUT, name);
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (unlink(path) != 0)
+            return error_failed(error, "%s: cannot remove: %s", path, g_strerror(errno));
+    }
+    return files != NULL;
+}
+
 bool search_claim(search *self, json_t *identity, GError **error)
 {
     const settings *last = job_last(self->whole);
@@ -67,10 +92,7 @@ bool search_claim(search *self, json_t *identity, GError **error)
                     last->out);
     if (checkpoint_exists(last->out) && (!last->overwrite || holds_own_work(last->out)))
         return resume(self, identity, error);
-    g_autofree char *model_path = g_build_filename(last->out, "model.json", NULL);
-    if (!last->overwrite && g_file_test(model_path, G_FILE_TEST_EXISTS))
-        return error_at(error, last->out, 0, "holds a model but no checkpoint" WAYS_OUT);
     self->saved = checkpoint_new();
     self->saved->identity = json_incref(identity);
-    return !last->overwrite || checkpoint_remove(last->out, error);
+    return clear_folder(last->out, last->overwrite, error);
 }

@@ -23,7 +23,7 @@ pace_order pace_next(const pace *self, double now_s, const archipelago_state *st
     /* Not every method can give up in the middle of a generation. */
     if (now_s + 1.5 * generation_s >= self->allocation_s)
         return (pace_order){.action = PACE_ALLOCATION_ENDS};
-    if (now_s >= self->checkpoint_s && generations)
+    if (now_s >= self->checkpoint_s && generations > self->checkpoint_generations)
         return (pace_order){.action = PACE_SAVE};
 
     /* Legs shorten towards a cut, so that it undoes little. */

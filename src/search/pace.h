@@ -14,8 +14,9 @@ typedef struct {
     double goal_error;
     uint64_t exchange_interval;
 
-    double allocation_s; /* By when to stop, to be saved before the job is killed. */
-    double checkpoint_s; /* When the next is due. */
+    double allocation_s;             /* By when to stop, to be saved before the job is killed. */
+    double checkpoint_s;             /* When the next is due. */
+    uint64_t checkpoint_generations; /* At the last try, whether or not it was written. */
     int ranks;
 
     /* Of the last whole leg in this process, or 0. */

@@ -1,10 +1,6 @@
 #include "search/scaling.h"
 
-#include "search/settings.h"
-
-#include <math.h>
-
-enum { SUMMARY_VERSION = 1 };
+#include "search/records.h"
 
 typedef struct {
     scaling_run run;

@@ -8,7 +8,7 @@
 
 /* The best model so far is left out of a checkpoint where choosing it would take a larger share of
  * the time than this. */
-static const double preview_share = 0.05;
+static const double preview_share = 0.005;
 
 static double read_clock(search *self)
 {
@@ -74,6 +74,7 @@ static void evolve(search *self, running_stage *stage, pace_order order)
     if (comm_rank() != 0)
         return;
     double leg_s = search_monotonic_s() - start_s;
+    stage->evolving_s += leg_s;
     search_times *times = &self->saved->times;
     times->computing_s += stage->now.computing_s;
     times->busiest_s += stage->now.busiest_s;
@@ -93,34 +94,31 @@ static bool rank_0_says(bool answer)
     return answer;
 }
 
-static void preview(search *self, const running_stage *stage)
+static void preview(search *self, running_stage *stage)
 {
     double start_s = search_monotonic_s();
     g_autoptr(GError) cause = NULL;
     if (!stage_preview(self, stage, &cause))
         search_note(self, "Warning: the best model so far was not written: %s.", cause->message);
-    self->preview_due_s = start_s + (search_monotonic_s() - start_s) / preview_share;
+    stage->preview_due_s = start_s + (search_monotonic_s() - start_s) / preview_share;
 }
 
 static void save_on_the_way(search *self, running_stage *stage, bool with_model)
 {
-    if (!rank_0_says(stage->now.generations > stage->saved_generations)) {
-        self->checkpoint_due_s = search_monotonic_s() + job_last(self->whole)->checkpoint_every_s;
-        return;
-    }
     double start_s = search_monotonic_s();
     g_autoptr(GError) cause = NULL;
     bool saved = stage_save(self, stage, &cause);
     if (!saved)
         search_note(self, "Warning: no checkpoint was written, and any earlier one is kept: %s.",
                     cause->message);
-    if (rank_0_says(with_model && saved && search_monotonic_s() >= self->preview_due_s))
+    if (rank_0_says(with_model && saved && search_monotonic_s() >= stage->preview_due_s))
         preview(self, stage);
     if (comm_rank() != 0)
         return;
     self->saving_s = search_monotonic_s() - start_s;
     self->saved->times.io_s += self->saving_s;
     read_clock(self);
+    stage->pace.checkpoint_generations = stage->now.generations;
     self->checkpoint_due_s = start_s + self->saving_s + job_last(self->whole)->checkpoint_every_s;
 }
 
@@ -129,8 +127,7 @@ static void stop_early(search *self, running_stage *stage, pace_action reason, G
 {
     const char *why = reason == PACE_INTERRUPTED ? "on a signal" : "before the allocation ends";
     uint64_t generations = stage->now.generations;
-    bool has_news = !generations || generations > stage->saved_generations;
-    if (rank_0_says(has_news) && !stage_save(self, stage, error))
+    if (rank_0_says(!generations || stage->evolving_s > 0) && !stage_save(self, stage, error))
         g_prefix_error(error, "stopped %s without a new checkpoint: ", why);
     if (generations)
         preview(self, stage);
@@ -161,7 +158,9 @@ static bool run_to_end(search *self, running_stage *stage, GError **error)
             save_on_the_way(self, stage, true);
             break;
         case PACE_FINISH:
-            save_on_the_way(self, stage, false);
+            /* Even with no new generation: the same command must find the time spent. */
+            if (rank_0_says(stage->evolving_s > 0))
+                save_on_the_way(self, stage, false);
             stage_publish(self, stage, error);
             return comm_agree(error);
         default:
@@ -206,7 +205,8 @@ static bool restore(search *self, running_stage *stage, GError **error)
         g_prefix_error(error, "%s: cannot use the checkpoint: ", job_last(self->whole)->out);
         return false;
     }
-    stage->saved_generations = generations;
+    stage->first_generations = stage->saved_generations = generations;
+    stage->pace.checkpoint_generations = generations;
     stage->now = archipelago_advance(stage->islands, generations,
                                      &(deadline){G_MAXINT64, self->listener->interrupt});
     return true;

@@ -30,7 +30,7 @@ typedef struct {
 
     /* On the monotonic clock. The search's clock reads 0 at `origin_s`, once that is set. */
     double launch_s, origin_s, allocation_end_s;
-    double checkpoint_due_s, preview_due_s, status_due_s;
+    double checkpoint_due_s, status_due_s;
     double saving_s; /* How long the last checkpoint took. */
     json_t *status;  /* What status.json holds. */
 } search;
@@ -42,8 +42,12 @@ typedef struct {
     evolver *evolver;
     archipelago *islands;
     archipelago_state now;
-    uint64_t saved_generations;
-    pace pace; /* On rank 0. */
+
+    /* On rank 0. */
+    pace pace;
+    uint64_t first_generations, saved_generations; /* When this process took over, and on disk. */
+    double evolving_s;                             /* In this process. */
+    double preview_due_s;
 } running_stage;
 
 static inline double search_monotonic_s(void)

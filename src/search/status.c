@@ -49,7 +49,7 @@ void stage_report(search *self, const running_stage *stage, bool is_final)
         self->listener->progress(
             &(search_progress){wanted->target, done, now->generations, now->best_error, is_final});
 
-    double generation_s = rules->leg_s / (double)rules->leg_generations;
+    double generation_s = stage->evolving_s / (double)(now->generations - stage->first_generations);
     double rate = (double)now->evaluations / (double)now->generations / generation_s;
     json_object_update_new(
         self->status,

@@ -27,14 +27,14 @@ stages:
 """
 
 
-def search_and_pace(kind, folder):
-    """The options, and for each stage some more generations than it does between two kills."""
+def describe(kind, folder):
+    """The options, and the generations of the stages before the last, which the kills should get past."""
     if kind == "staged":
         (folder / "job.yaml").write_text(STAGED)
-        return [folder / "job.yaml"], [30, 2, 30]
+        return [folder / "job.yaml"], [3 * KILLS, KILLS // 2 + 1]
     if kind == "nn":
-        return [*GE, "--method", "nn", "--hidden-nodes", 4, "--population", 2], [5]
-    return GE, [100]
+        return [*GE, "--method", "nn", "--hidden-nodes", 4, "--population", 2], []
+    return GE, []
 
 
 def kill_at_random(process, ranks, out, moment, chance):
@@ -57,8 +57,7 @@ def kill_at_random(process, ranks, out, moment, chance):
         draft = out / "checkpoint.next.h5.tmp"
         wait_until(lambda: draft.exists() or over(), pause=0.0001)
     victims = wait_until(lambda: children(process) or over()) if ranks else [process.pid]
-    if over():
-        return "too late"
+    assert not over(), process.stderr.read()
     # One rank or all of them, but always the one that writes when it is writing.
     for victim in victims if moment == "saving" or chance.random() < 0.5 else [chance.choice(victims)]:
         with suppress(ProcessLookupError):
@@ -69,24 +68,29 @@ def kill_at_random(process, ranks, out, moment, chance):
 
 @pytest.mark.parametrize("kind", ["ge", "nn", "staged"])
 def test_kills_change_nothing(tmp_path, kind):
-    search, pace = search_and_pace(kind, tmp_path)
-    command = [*search, "--generations", ",".join(str(count * KILLS) for count in pace)]
+    search, earlier = describe(kind, tmp_path)
+
+    def lasting(count):
+        return [*search, "--generations", ",".join(map(str, [*earlier, count]))]
+
     chance, out, moments, saved = random.Random(kind), tmp_path / "killed", Counter(), 0
     ranks, quick = None, {"OMPI_MCA_odls_base_sigkill_timeout": "0", "OMP_WAIT_POLICY": "passive"}
     for moment in islice(cycle(["searching", "saving", "starting", "saving", "searching"]), KILLS):
         ranks = chance.choice([count for count in (None, 2, 3) if count != ranks])
         options = ["--checkpoint-every", "10ms", "--threads", chance.choice([1, 2]), "--out", out]
-        with started(*command, *options, ranks=ranks, env=quick) as process:
+        with started(*lasting(10**9), *options, ranks=ranks, env=quick) as process:
             moments[kill_at_random(process, ranks, out, moment, chance)] += 1
-            assert process.wait() != 2
         assert saved_generations(out) >= saved
         saved = saved_generations(out)
-    print(f"{kind}: {dict(moments)}; {saved} of {sum(pace) * KILLS} generations were saved by then")
+    print(f"{kind}: {dict(moments)}; {saved} generations were saved, of which {earlier} are earlier stages'")
+    command = lasting(max(0, saved - sum(earlier)) + 7)
     assert saved > 0
-    assert "Resuming" in run("fit", *command, "--out", out).stderr
-    run("fit", *command, "--out", tmp_path / "unbroken")
+    run("fit", *command, "--out", out)
+    assert read_json(out / "summary.json")["starts"] > 1
+    run("fit", *command, "--out", tmp_path / "unbroken", timeout=600)
     assert model_bytes(out) == model_bytes(tmp_path / "unbroken")
-    assert (out / "history.csv").read_bytes() == (tmp_path / "unbroken" / "history.csv").read_bytes()
+    for name in ("history.csv", "front.csv", "plots.json"):
+        assert (out / name).read_bytes() == (tmp_path / "unbroken" / name).read_bytes()
 
 
 @pytest.fixture

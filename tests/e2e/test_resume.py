@@ -79,6 +79,32 @@ def test_the_same_command_searches_no_more(tmp_path):
     assert model_bytes(tmp_path) == before["model.json"]
 
 
+def test_a_budget_that_ends_in_the_middle_of_a_generation_is_spent(tmp_path):
+    slow = [*GE, "--islands", 1, "--population", 3000, "--checkpoint-every", "1ms"]
+    command = ["fit", *slow, "--time", "0.3s", "--out", tmp_path]
+    run(*command)
+    before = contents(tmp_path)
+    assert float(run(*command).stderr.split(", after ")[1].split()[0]) >= 0.3
+    assert contents(tmp_path)["checkpoint.h5"] == before["checkpoint.h5"]
+
+
+def test_patience_ends_a_search_for_good(tmp_path):
+    command = ["fit", *GE, "--time", "1h", "--patience", "0.1s", "--out", tmp_path]
+    run(*command)
+    first = generations(tmp_path)
+    run(*command)
+    assert generations(tmp_path) == first
+
+
+def test_a_network_reaches_its_goal_at_the_same_generation_on_any_layout(tmp_path):
+    search = [*GE[:5], "--method", "nn", "--preset", "paper", "--hidden-nodes", 4, "--population", 20]
+    search += ["--stop-fitness", 0.97, "--threads", 1]
+    run("fit", *search, "--out", tmp_path / "one")
+    run("fit", *search, "--out", tmp_path / "two", "--checkpoint-every", "1ms", ranks=2)
+    assert 1 < generations(tmp_path / "one") == generations(tmp_path / "two") < 100
+    assert model_bytes(tmp_path / "one") == model_bytes(tmp_path / "two")
+
+
 def test_time_counts_all_starts_together(tmp_path):
     run("fit", *GE, "--time", "0.5s", "--out", tmp_path)
     first = generations(tmp_path)
@@ -137,10 +163,27 @@ def test_other_data_and_grammars_are_refused(begun, tmp_path):
 
 def test_only_overwrite_starts_again(begun):
     command = ["fit", *GE, "--generations", 5, "--seed", 2, "--out", begun]
+    for name in ("stage1.json", "my model.json"):
+        shutil.copy(begun / "model.json", begun / name)
     assert "Resuming" not in run(*command, "--overwrite").stderr
-    assert not (begun / "checkpoint.previous.h5").exists()
+    assert not {"checkpoint.previous.h5", "stage1.json"} & contents(begun).keys()
+    assert (begun / "my model.json").exists()
     (begun / "checkpoint.h5").unlink()
-    assert "holds a model but no checkpoint" in run(*command, status=2).stderr
+    assert "but no checkpoint" in run(*command, status=2).stderr
+
+
+@pytest.mark.parametrize("name", ["history.csv", "status.json"])
+def test_a_file_of_the_users_is_not_overwritten(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    assert f"holds {name} but no checkpoint" in run("fit", *GE, "--out", tmp_path, status=2).stderr
+    assert (tmp_path / name).read_text() == "mine"
+
+
+def test_a_search_killed_before_its_first_checkpoint_starts_again(tmp_path):
+    with started(*GE, "--time", "1h", "--out", tmp_path):
+        wait_until((tmp_path / "status.json").exists)
+    assert status(tmp_path)["model"] is None
+    run("fit", *GE, "--generations", 1, "--out", tmp_path)
 
 
 def test_a_requeued_job_does_not_overwrite_its_own_work(tmp_path):

@@ -26,6 +26,8 @@ static void legs_start_short_and_are_bounded(G_GNUC_UNUSED void **state)
     rules.checkpoint_s = 3;
     assert_int_equal(after(5000, &rules, 0).until, 5300);
     assert_int_equal(after(5000, &rules, 3).action, PACE_SAVE);
+    rules.checkpoint_generations = 5000;
+    assert_int_equal(after(5000, &rules, 4).until, 5001);
     rules.most_generations = 5007;
     assert_int_equal(after(5000, &rules, 0).until, 5007);
     rules.leg_generations = 0;
