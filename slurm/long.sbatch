@@ -7,7 +7,6 @@
 # OUT names the result's folder, and EVOWATT the program. scancel ends it for good.
 #SBATCH --job-name=evowatt-long
 #SBATCH --nodes=1-4
-#SBATCH --ntasks-per-node=2
 #SBATCH --exclusive
 #SBATCH --time=24:00:00
 #SBATCH --time-min=1:00:00
@@ -21,7 +20,8 @@ most_nodes=4
 most_failures=3
 (($#)) || set -- jobs/simulated_node.yaml
 
-threads=$((SLURM_CPUS_ON_NODE / SLURM_NTASKS_PER_NODE))
+ranks_per_node=2 # As an #SBATCH option, it would cap the range of nodes.
+threads=$((SLURM_CPUS_ON_NODE / ranks_per_node))
 export OMP_NUM_THREADS=$threads OMP_PLACES=threads OMP_PROC_BIND=close
 export SLURM_PMIX_FENCE=ring # With the default, MPI_Init crashes now and then under Slurm 22.05.
 
@@ -31,7 +31,7 @@ most_nodes=$((SLURM_JOB_NUM_NODES > most_nodes ? SLURM_JOB_NUM_NODES : most_node
 compgen -G "$out/checkpoint*.h5" >/dev/null || options+=(--islands $((SLURM_CPUS_ON_NODE * most_nodes)))
 
 status=0
-srun --mpi=pmix --kill-on-bad-exit=1 --ntasks=$((SLURM_NTASKS_PER_NODE * SLURM_JOB_NUM_NODES)) \
+srun --mpi=pmix --kill-on-bad-exit=1 --ntasks=$((ranks_per_node * SLURM_JOB_NUM_NODES)) \
     --cpus-per-task="$threads" --cpu-bind=threads "$evowatt" fit "${options[@]}" "$@" || status=$?
 
 # 0: finished. 2: bad input. 75: stopped and saved. Anything else is tried a few times in a row.

@@ -46,7 +46,7 @@ class Cluster:
         return set(self.run("squeue", "-h", "-t", "all", "-j", job, "-o", "%T").split())
 
     def wait(self, job, state, out, seconds=120):
-        passing = {"PENDING", "RUNNING", "COMPLETING"} - {state}
+        passing = {"PENDING", "RUNNING", "SIGNALING", "COMPLETING"} - {state}
         found = wait_until(lambda: not (now := self.states(job)) & passing and now, seconds, pause=0.2)
         assert found == {state}, log(out)
 
@@ -136,7 +136,7 @@ def saved_again(out):
 
 
 def assert_as_unbroken(out):
-    run("fit", *GE, "--generations", generations(out), "--out", out / "unbroken")
+    run("fit", *GE, "--generations", generations(out), "--out", out / "unbroken", timeout=600)
     assert model_bytes(out) == model_bytes(out / "unbroken")
 
 
@@ -145,7 +145,8 @@ def test_a_long_job_outlives_a_warning_a_killed_rank_and_a_silent_node(cluster, 
     # The job reads its budget at each start, so the test can end it when it has seen enough.
     budget.write_text(f"table: {GE[0]}\n")
     search = [budget, *GE[1:], "--checkpoint-every", "0.1s"]
-    job = cluster.submit("long.sbatch", out, *search, options=["--nodes=3"], env={"EVOWATT_RANK_TIMEOUT": "4s"})
+    wait_until(lambda: cluster.run("sinfo", "-h", "-t", "idle", "-o", "%D") == "3", pause=0.2)
+    job = cluster.submit("long.sbatch", out, *search, env={"EVOWATT_RANK_TIMEOUT": "4s"})
     saved_again(out)
     cluster.run("scancel", "--signal=USR1", job)
     cluster.restart(job, out)
@@ -167,7 +168,7 @@ def test_a_long_job_outlives_a_warning_a_killed_rank_and_a_silent_node(cluster, 
     cluster.wait(job, "PENDING", out)
     last = saved_generations(out) + 30
     budget.write_text(f"table: {GE[0]}\ngenerations: {last}\n")
-    cluster.restart(job, out, "NumNodes=2-2", "NumTasks=4")
+    cluster.restart(job, out, "NumNodes=2-2")
     cluster.wait(job, "COMPLETED", out)
 
     assert log(out).count("Resuming") == 3
@@ -187,7 +188,7 @@ def test_a_cancelled_long_job_stays_cancelled(cluster, tmp_path):
 @pytest.mark.parametrize(("warning", "reason"), [("USR1@0", "before the allocation ends"), ("USR1@40", "on a signal")])
 def test_a_long_job_outlives_its_time_limit(cluster, tmp_path, warning, reason):
     out = tmp_path / "long"
-    limits = ["--time=1", "--time-min=1", f"--signal={warning}", "--ntasks-per-node=1"]
+    limits = ["--time=1", "--time-min=1", f"--signal={warning}", "--nodes=1"]
     job = cluster.submit("long.sbatch", out, *GE, "--time", "58s", options=limits)
     wait_until((out / "status.json").exists)
     cluster.restart(job, out, "TimeLimit=10")
