@@ -23,15 +23,19 @@ typedef struct {
     double message_bytes; /* The mean of those in the exchange before it. */
 } traced;
 
-/* Of this rank, which has one island. */
+typedef struct {
+    uint32_t number;
+    traced next; /* Of the coming generation. */
+    double messages;
+} account;
+
+/* Each rank has its own copy of these. */
 static const evolver_class *real;
-static uint32_t island_number, kinds;
+static GHashTable *accounts; /* By island. */
 static uint64_t trace_generations;
 static const traced *trace;
-static size_t traced_islands;
+static size_t traced_islands, kinds;
 static int trace_out = -1;
-static traced next;
-static double messages;
 
 gint64 g_get_monotonic_time(void)
 {
@@ -47,62 +51,67 @@ static double processor_s(void)
 
 static void *island_new(evolver *method, uint32_t number)
 {
-    island_number = number;
-    return real->island_new(method, number);
+    void *island = real->island_new(method, number);
+    g_hash_table_insert(accounts, island, g_memdup2(&(account){.number = number}, sizeof(account)));
+    return island;
 }
 
 static bool measured_step(void *island, uint64_t generation, const deadline *limit)
 {
-    next.seconds -= processor_s();
+    account *own = g_hash_table_lookup(accounts, island);
+    own->next.seconds -= processor_s();
     bool whole = real->step(island, generation, limit);
-    next.seconds += processor_s();
-    next.message_bytes /= MAX(1, messages);
-    off_t place = (off_t)((island_number * trace_generations + generation) * sizeof next);
-    if (pwrite(trace_out, &next, sizeof next, place) != sizeof next)
+    own->next.seconds += processor_s();
+    own->next.message_bytes /= MAX(1, own->messages);
+    off_t place = (off_t)((own->number * trace_generations + generation) * sizeof(traced));
+    if (pwrite(trace_out, &own->next, sizeof(traced), place) != sizeof(traced))
         g_error("cannot write the trace");
-    sg_actor_sleep_for(next.seconds);
-    next = (traced){0};
-    messages = 0;
+    sg_actor_sleep_for(own->next.seconds);
+    *own = (account){.number = own->number};
     return whole;
 }
 
 static void measured_emigrate(void *island, uint64_t exchange, uint32_t to, GByteArray *out)
 {
-    next.message_bytes -= out->len;
-    next.seconds -= processor_s();
+    account *own = g_hash_table_lookup(accounts, island);
+    own->next.message_bytes -= out->len;
+    own->next.seconds -= processor_s();
     real->emigrate(island, exchange, to, out);
-    next.seconds += processor_s();
-    next.message_bytes += out->len;
-    messages++;
+    own->next.seconds += processor_s();
+    own->next.message_bytes += out->len;
+    own->messages++;
 }
 
 static void measured_immigrate(void *island, uint32_t from, bytes_reader *in)
 {
-    next.seconds -= processor_s();
+    account *own = g_hash_table_lookup(accounts, island);
+    own->next.seconds -= processor_s();
     real->immigrate(island, from, in);
-    next.seconds += processor_s();
+    own->next.seconds += processor_s();
 }
 
 /* An island follows one traced island of its kind, such as its species, from start to end, so slow
  * spells last as long as they did. Then it draws another. */
-static const traced *replayed(uint64_t generation)
+static const traced *replayed(uint32_t number, uint64_t generation)
 {
-    uint64_t draw = bytes_mix(bytes_mix(1, island_number / kinds), generation / trace_generations);
-    uint64_t source = draw % (traced_islands / kinds) * kinds + island_number % kinds;
+    uint64_t draw = bytes_mix(bytes_mix(1, number / kinds), generation / trace_generations);
+    uint64_t source = draw % (traced_islands / kinds) * kinds + number % kinds;
     return &trace[source * trace_generations + generation % trace_generations];
 }
 
 static bool replayed_step(void *island, uint64_t generation, const deadline *limit)
 {
-    sg_actor_sleep_for(replayed(generation)->seconds);
-    next = *replayed(generation + 1);
+    account *own = g_hash_table_lookup(accounts, island);
+    sg_actor_sleep_for(replayed(own->number, generation)->seconds);
+    own->next = *replayed(own->number, generation + 1);
     return generation > 0 || real->step(island, generation, limit);
 }
 
-static void replayed_emigrate(G_GNUC_UNUSED void *island, G_GNUC_UNUSED uint64_t exchange,
+static void replayed_emigrate(void *island, G_GNUC_UNUSED uint64_t exchange,
                               G_GNUC_UNUSED uint32_t to, GByteArray *out)
 {
-    g_byte_array_set_size(out, out->len + (guint)next.message_bytes);
+    const account *own = g_hash_table_lookup(accounts, island);
+    g_byte_array_set_size(out, out->len + (guint)own->next.message_bytes);
 }
 
 static void replayed_immigrate(G_GNUC_UNUSED void *island, G_GNUC_UNUSED uint32_t from,
@@ -122,8 +131,7 @@ static uint64_t count_from(const char *variable)
 archipelago *__wrap_archipelago_new(evolver *method, migration plan)
 {
     static evolver_class modelled;
-    if (method->context.island_count != (uint32_t)comm_size())
-        g_error("the compute model needs one island on each rank");
+    accounts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     real = method->class;
     modelled = *real;
     modelled.island_new = island_new;
@@ -137,7 +145,7 @@ archipelago *__wrap_archipelago_new(evolver *method, migration plan)
         GMappedFile *file = g_mapped_file_new(g_getenv("EVOWATT_TRACE_IN"), FALSE, NULL);
         trace = (const traced *)g_mapped_file_get_contents(file);
         traced_islands = g_mapped_file_get_length(file) / sizeof *trace / trace_generations;
-        kinds = (uint32_t)count_from("EVOWATT_TRACE_KINDS");
+        kinds = count_from("EVOWATT_TRACE_KINDS");
         modelled.step = replayed_step;
         modelled.emigrate = replayed_emigrate;
         modelled.immigrate = replayed_immigrate;

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Runs a long search with frequent checkpoints, and shows its memory and its checkpoint's size.
 
 Fails if the resident memory of the last third exceeds that of the first by more than a tenth.
