@@ -1,5 +1,5 @@
 evowatt_module(telemetry
   PUBLIC evowatt_base evowatt_table
-  PRIVATE evowatt_expr PkgConfig::GSL PkgConfig::JANSSON
+  PRIVATE evowatt_model PkgConfig::GSL
 )
-include(sensors/sensors.cmake OPTIONAL)
+include(sensors/sensors.cmake)

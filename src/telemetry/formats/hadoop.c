@@ -41,18 +41,18 @@ static void set_history_counters(telemetry_log *log, size_t job, const json_t *e
 {
     static const char *const sets[][2] = {
         {"totalCounters", ""}, {"mapCounters", "map."}, {"reduceCounters", "reduce."}};
-    if (json_number_at(event, "finishedReduces") == 0)
+    if (json_get_number(event, "finishedReduces") == 0)
         set_counter(log, job, "", "REDUCE_SHUFFLE_BYTES", 0);
     for (size_t set = 0; set < G_N_ELEMENTS(sets); set++) {
         const json_t *groups = json_object_get(json_object_get(event, sets[set][0]), "groups");
         for (size_t i = 0; i < json_array_size(groups); i++) {
             const json_t *counts = json_object_get(json_array_get(groups, i), "counts");
             for (size_t j = 0; j < json_array_size(counts); j++) {
-                const char *name = json_text_at(json_array_get(counts, j), "name");
+                const char *name = json_get_text(json_array_get(counts, j), "name");
                 if (!name)
                     continue;
                 set_counter(log, job, sets[set][1], name,
-                            json_number_at(json_array_get(counts, j), "value"));
+                            json_get_number(json_array_get(counts, j), "value"));
                 for (size_t phase = 1; set == 0 && phase < G_N_ELEMENTS(sets); phase++)
                     set_counter(log, job, sets[phase][1], name, 0);
             }
@@ -76,15 +76,15 @@ static bool read_history(telemetry_log *log, line_reader *in, GError **error)
         g_autoptr(json_t) record = json_loads(line, JSON_DECODE_INT_AS_REAL, NULL);
         const json_t *event =
             json_object_iter_value(json_object_iter(json_object_get(record, "event")));
-        const char *id = json_text_at(event, "jobid");
+        const char *id = json_get_text(event, "jobid");
         if (!id) {
             log_skip(log, line_reader_number(in));
             continue;
         }
         size_t job = find_job(log, id);
-        describe_job(log, job, json_text_at(event, "jobName"),
-                     (time_span){json_number_at(event, "launchTime") / 1e3,
-                                 json_number_at(event, "finishTime") / 1e3});
+        describe_job(log, job, json_get_text(event, "jobName"),
+                     (time_span){json_get_number(event, "launchTime") / 1e3,
+                                 json_get_number(event, "finishTime") / 1e3});
         set_history_counters(log, job, event);
     }
     return true;
@@ -92,28 +92,28 @@ static bool read_history(telemetry_log *log, line_reader *in, GError **error)
 
 static void add_rest_job(telemetry_log *log, const json_t *job)
 {
-    const char *id = json_text_at(job, "id");
+    const char *id = json_get_text(job, "id");
     if (id)
-        describe_job(log, find_job(log, id), json_text_at(job, "name"),
-                     (time_span){json_number_at(job, "startTime") / 1e3,
-                                 json_number_at(job, "finishTime") / 1e3});
+        describe_job(log, find_job(log, id), json_get_text(job, "name"),
+                     (time_span){json_get_number(job, "startTime") / 1e3,
+                                 json_get_number(job, "finishTime") / 1e3});
 }
 
 static void add_rest_counters(telemetry_log *log, const json_t *counters)
 {
-    const char *id = json_text_at(counters, "id");
+    const char *id = json_get_text(counters, "id");
     const json_t *groups = json_object_get(counters, "counterGroup");
     for (size_t i = 0; id && i < json_array_size(groups); i++) {
         const json_t *list = json_object_get(json_array_get(groups, i), "counter");
         for (size_t j = 0; j < json_array_size(list); j++) {
             const json_t *counter = json_array_get(list, j);
-            const char *name = json_text_at(counter, "name");
+            const char *name = json_get_text(counter, "name");
             if (!name)
                 continue;
             size_t job = find_job(log, id);
-            set_counter(log, job, "", name, json_number_at(counter, "totalCounterValue"));
-            set_counter(log, job, "map.", name, json_number_at(counter, "mapCounterValue"));
-            set_counter(log, job, "reduce.", name, json_number_at(counter, "reduceCounterValue"));
+            set_counter(log, job, "", name, json_get_number(counter, "totalCounterValue"));
+            set_counter(log, job, "map.", name, json_get_number(counter, "mapCounterValue"));
+            set_counter(log, job, "reduce.", name, json_get_number(counter, "reduceCounterValue"));
         }
     }
 }

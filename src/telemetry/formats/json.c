@@ -25,14 +25,3 @@ json_t *json_read_documents(line_reader *in, GError **error)
     }
     return g_steal_pointer(&documents);
 }
-
-const char *json_text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-double json_number_at(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}

@@ -14,7 +14,7 @@ static void gather(json_t *node, const char *key, json_t *by_metric)
     size_t index;
     if (json_is_array(json_object_get(node, "values")) &&
         json_is_object(json_object_get(node, "metric"))) {
-        const char *name = json_text_at(json_object_get(node, "metric"), "__name__");
+        const char *name = json_get_text(json_object_get(node, "metric"), "__name__");
         name = name ? name : key;
         if (!json_object_get(by_metric, name))
             json_object_set_new(by_metric, name, json_array());
@@ -72,7 +72,7 @@ static void add_results(telemetry_log *log, const char *name, const json_t *resu
                      *points = json_object_get(result, "values");
         g_autoptr(GString) device = g_string_new(NULL);
         for (const GList *label = labels; label; label = label->next) {
-            const char *value = json_text_at(json_object_get(result, "metric"), label->data);
+            const char *value = json_get_text(json_object_get(result, "metric"), label->data);
             if (value)
                 g_string_append_printf(device, "%s%s_%s", device->len ? "." : "",
                                        (char *)label->data, value);
