@@ -24,6 +24,9 @@ if(EVOWATT_SIMGRID)
   set(EVOWATT_TESTS OFF)
 else()
   find_package(MPI REQUIRED COMPONENTS C)
+  # Never built, but it gives the linters the file's flags.
+  add_library(simgrid_model OBJECT EXCLUDE_FROM_ALL tests/bench/simgrid.c)
+  target_link_libraries(simgrid_model PRIVATE evowatt_island)
 endif()
 
 add_library(threads INTERFACE)

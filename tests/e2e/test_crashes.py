@@ -31,7 +31,7 @@ def describe(kind, folder):
     """The options, and the generations of the stages before the last, which the kills should get past."""
     if kind == "staged":
         (folder / "job.yaml").write_text(STAGED)
-        return [folder / "job.yaml"], [3 * KILLS, KILLS // 2 + 1]
+        return [folder / "job.yaml"], [KILLS // 3 + 1, KILLS // 4 + 1]
     if kind == "nn":
         return [*GE, "--method", "nn", "--hidden-nodes", 4, "--population", 2], []
     return GE, []
