@@ -27,6 +27,6 @@ evolver *nn_species_new(const evolver_context *context, const nn_settings *setti
 evolver *nn_paper_new(const evolver_context *context, const nn_settings *settings);
 
 /* The error, in the target's unit, below which the paper's method stops; 0 if it never does. */
-double nn_paper_goal(const evolver *self);
+double nn_paper_goal(const evolver *method);
 
 #endif

@@ -56,7 +56,7 @@ enum {
 typedef struct {
     const char *name, *placeholder;
     setting_type type;
-    size_t offset;
+    unsigned offset;
     const char *fallback; /* The default, as text, or NULL. */
     double least, most;
     unsigned traits;
