@@ -137,9 +137,10 @@ def test_a_full_disk_does_not_end_the_search(small_disk, tmp_path):
 def test_a_stop_that_cannot_save_says_so(small_disk):
     out = small_disk / "out"
     run("fit", *GE, "--generations", 5, "--out", out)
-    before = (out / "checkpoint.h5").read_bytes(), model_bytes(out)
+    before = (out / "checkpoint.h5").read_bytes()
     fill(small_disk)
     slurm = {"SLURM_JOB_ID": "7", "SLURM_JOB_END_TIME": str(time.time() + 2)}
     done = run("fit", *GE, "--time", "1h", "--out", out, env=slurm, status=1)
     assert "without a new checkpoint" in done.stderr
-    assert ((out / "checkpoint.h5").read_bytes(), model_bytes(out)) == before
+    assert (out / "checkpoint.h5").read_bytes() == before
+    run("predict", out / "model.json", TABLE)
