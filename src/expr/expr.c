@@ -159,8 +159,8 @@ double expr_apply(expr_op op, double a, double b)
 /* NOLINTBEGIN(clang-analyzer-core.*): in postfix order, operands are on the stack. */
 double expr_evaluate(const expr *self, const double *variables)
 {
-    /* Within one bracket, a sum, a product and a power can each be waiting. */
-    double stack[4 * EXPR_DEEPEST], *waiting = stack, top = 0;
+    /* Within one bracket, a sum, a product and a function's other operands can be waiting. */
+    double stack[5 * EXPR_DEEPEST], *waiting = stack, top = 0;
     for (const expr_node *node = self->nodes; node <= expr_root(self); node++) {
         switch (node->op) {
         case EXPR_CONSTANT:

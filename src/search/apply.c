@@ -89,11 +89,19 @@ char *apply_describe_outside(const model *predictor, const bound_inputs *inputs,
                  : NULL;
 }
 
+const table_column *workloads_default_column(const table *source)
+{
+    for (size_t c = 0; c < table_width(source); c++)
+        if (g_ascii_strcasecmp(table_at(source, c)->about.name, "workload") == 0)
+            return table_at(source, c);
+    return NULL;
+}
+
 bool workloads_read(workloads *self, const table *source, const char *name, GError **error)
 {
     *self = (workloads){.names = g_ptr_array_new_with_free_func(g_free)};
     const table_column *column =
-        name ? table_require(source, name, error) : table_find(source, "workload");
+        name ? table_require(source, name, error) : workloads_default_column(source);
     if (!column)
         return !name;
     self->of_row = g_new0(int32_t, table_rows(source));

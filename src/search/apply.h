@@ -36,7 +36,10 @@ typedef struct {
     int32_t *of_row; /* -1 where the cell is empty. NULL if the table has no workloads. */
 } workloads;
 
-/* From the column `name`, or else from one called "workload" if there is one. */
+/* The column called "workload", in any case, or NULL. */
+const table_column *workloads_default_column(const table *source);
+
+/* From the column `name`, or else from the default one if there is one. */
 bool workloads_read(workloads *self, const table *source, const char *name, GError **error);
 void workloads_clear(workloads *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(workloads, workloads_clear)

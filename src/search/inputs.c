@@ -103,13 +103,14 @@ static bool is_empty(const table_column *column, size_t rows)
 static bool add_all_numbers(problem *self, const problem_source *from, GError **error)
 {
     const settings *stage = &from->whole->stages[from->number];
+    const table_column *group = stage->group ? table_find(from->source, stage->group)
+                                             : workloads_default_column(from->source);
     g_autoptr(GString) passed_over = g_string_new(NULL);
     for (size_t c = 0; c < table_width(from->source); c++) {
         const table_column *column = table_at(from->source, c);
         const char *name = column->about.name;
-        if (g_str_equal(name, stage->group ? stage->group : "workload") ||
-            g_strcmp0(name, stage->row_weights) == 0 || is_listed(stage->exclude, name) ||
-            job_find_stage(from->whole, name) >= 0)
+        if (column == group || g_strcmp0(name, stage->row_weights) == 0 ||
+            is_listed(stage->exclude, name) || job_find_stage(from->whole, name) >= 0)
             continue;
         const char *reason = table_holds_time(column)                     ? "time"
                              : table_holds_names(column)                  ? "text"

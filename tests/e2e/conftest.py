@@ -1,6 +1,7 @@
 """Runs the built program as a user would. EVOWATT names it; the default is build/evowatt."""
 
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -8,6 +9,9 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = str(Path(os.environ.get("EVOWATT", ROOT / "build" / "evowatt")).resolve())
+
+# A shell starts a background job with SIGINT ignored, which the programs under test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Shared memory only, and more ranks than cores without spinning.
 MPIRUN = ["mpirun", "--oversubscribe", "--bind-to", "none"]

@@ -139,8 +139,10 @@ def test_a_stop_that_cannot_save_says_so(small_disk):
     run("fit", *GE, "--generations", 5, "--out", out)
     before = (out / "checkpoint.h5").read_bytes()
     fill(small_disk)
-    slurm = {"SLURM_JOB_ID": "7", "SLURM_JOB_END_TIME": str(time.time() + 2)}
-    done = run("fit", *GE, "--time", "1h", "--out", out, env=slurm, status=1)
-    assert "without a new checkpoint" in done.stderr
+    with started(*GE, "--time", "1h", "--checkpoint-every", "50ms", "--out", out) as process:
+        assert any("no checkpoint" in line for line in process.stderr)  # So it has something to lose.
+        process.send_signal(signal.SIGUSR1)
+        assert "without a new checkpoint" in process.stderr.read()
+        assert process.wait() == 1
     assert (out / "checkpoint.h5").read_bytes() == before
     run("predict", out / "model.json", TABLE)

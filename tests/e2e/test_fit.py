@@ -271,3 +271,10 @@ def test_real_measurements(tmp_path, shared):
 def test_exact_data_gives_just_its_law(tmp_path):
     summary, _ = fit(tmp_path / "run", write_table(tmp_path / "t.csv", lambda a, b, c: 1 + 2 * a), "--target", "y")
     assert summary["formula"] == "1 + 2*a"
+
+
+def test_the_workload_column_is_found_in_any_case(tmp_path):
+    table = write_table(tmp_path / "t.csv", lambda a, b, c: a + b)
+    table.write_text(table.read_text().replace("workload", "Workload"))
+    summary, _ = fit(tmp_path / "run", table, "--target", "y", generations=1)
+    assert len(summary["errors"]["held_out"]["workloads"]) == 2

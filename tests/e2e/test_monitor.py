@@ -121,7 +121,7 @@ def test_the_prometheus_file_is_live_and_holds_no_stale_power(tmp_path):
         if shutil.which("promtool"):
             subprocess.run(["promtool", "check", "metrics"], input=out.read_bytes(), check=True)
         meter.send_signal(signal.SIGINT)
-        assert meter.wait() == 0
+        assert meter.wait(timeout=60) == 0
     values = dict(line.split() for line in out.read_text().splitlines() if not line.startswith("#"))
     assert "evowatt_power_watts" not in values
     assert float(values["evowatt_energy_joules_total"]) == pytest.approx(
