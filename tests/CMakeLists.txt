@@ -14,3 +14,6 @@ foreach(source ${sources})
   target_link_libraries(test_${name} PRIVATE test_support evowatt_${CMAKE_MATCH_1})
   add_test(NAME ${name} COMMAND test_${name})
 endforeach()
+
+set_tests_properties(search_checkpoint PROPERTIES ENVIRONMENT
+  LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/search/damaged_hdf5.supp)
