@@ -4,7 +4,7 @@ finalist *finalist_new(const individual *champion, const workshop *shop, const v
 {
     finalist *self = g_rc_box_new0(finalist);
     self->fitness = champion->fitness;
-    self->merit = 2 * log(individual_error(champion, seen, true)) + champion->price;
+    self->merit = 2 * log(individual_error(champion, seen)) + champion->price;
     for (size_t f = 0; f < MOST_FOLDS; f++)
         self->hidden_folds |= (uint64_t)seen->hidden[f] << f;
     self->formula = individual_formula(champion, shop);

@@ -235,9 +235,9 @@ size_t individual_nodes(const individual *self)
     return count_nodes(self->terms, &subset);
 }
 
-double individual_error(const individual *self, const view *seen, bool with_hidden)
+double individual_error(const individual *self, const view *seen)
 {
-    double error = sqrt(mean_loss(self->losses, seen, with_hidden));
+    double error = sqrt(mean_loss(self->losses, seen, true));
     return isnan(error) ? INFINITY : error * seen->data->shape.target_deviation;
 }
 

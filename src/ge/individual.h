@@ -44,8 +44,8 @@ size_t brood_try(brood *self, term *added, int replaced);
 
 size_t individual_nodes(const individual *self);
 
-/* The mean of `losses` over the seen folds, or over all, as an error in the target's unit. */
-double individual_error(const individual *self, const view *seen, bool with_hidden);
+/* The mean of `losses` over all folds, the hidden ones too, as an error in the target's unit. */
+double individual_error(const individual *self, const view *seen);
 
 /* The sum with its fitted weights, in the target's unit, over the matrix's columns. */
 expr individual_formula(const individual *self, const workshop *shop);

@@ -120,7 +120,7 @@ static bool step(void *island, uint64_t generation, const deadline *limit)
     const individual *best = population_best(self->current);
     self->counts.population = self->current->members->len;
     self->counts.nodes = individual_nodes(best);
-    self->counts.error = individual_error(best, self->current->seen, true);
+    self->counts.error = individual_error(best, self->current->seen);
     self->counts.best_error = fmin(self->counts.best_error, self->counts.error);
     return !deadline_passed(limit);
 }
