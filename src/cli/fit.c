@@ -40,30 +40,47 @@ static bool watch_ranks(GError **error)
     return true;
 }
 
+/* What the command line gives for one setting. */
+typedef struct {
+    gboolean flag;
+    GStrv values;
+} given_option;
+
+/* Lists add up when they are repeated. Of other values the last counts, so that a script's caller
+ * can override it. */
+static char *option_text(const setting *which, const given_option *given)
+{
+    if (!given->values)
+        return given->flag ? g_strdup("true") : NULL;
+    return which->type == SETTING_NAMES ? g_strjoinv(",", given->values)
+                                        : g_strdup(given->values[g_strv_length(given->values) - 1]);
+}
+
 static job *read_command_line(const cli_command *self, char **argv, GError **error)
 {
     size_t count = 0;
     while (settings_table[count].name)
         count++;
     g_autofree GOptionEntry *options = g_new0(GOptionEntry, count + 1);
-    g_autofree gboolean *flags = g_new0(gboolean, count);
-    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    g_autofree given_option *given = g_new0(given_option, count);
     g_autoptr(GPtrArray) helps = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_set_size(texts, (gint)count);
     for (size_t i = 0; i < count; i++) {
         const setting *each = &settings_table[i];
         bool is_flag = each->type == SETTING_FLAG;
         g_ptr_array_add(helps, setting_describe(each));
-        options[i] = (GOptionEntry){.long_name = each->name,
-                                    .arg = is_flag ? G_OPTION_ARG_NONE : G_OPTION_ARG_FILENAME,
-                                    .arg_data = is_flag ? (void *)&flags[i] : &texts->pdata[i],
-                                    .description = helps->pdata[i],
-                                    .arg_description = each->placeholder};
+        options[i] =
+            (GOptionEntry){.long_name = each->name,
+                           .arg = is_flag ? G_OPTION_ARG_NONE : G_OPTION_ARG_FILENAME_ARRAY,
+                           .arg_data = is_flag ? (void *)&given[i].flag : &given[i].values,
+                           .description = helps->pdata[i],
+                           .arg_description = each->placeholder};
     }
     g_auto(GStrv) arguments = cli_parse(self, argv, options, error);
-    for (size_t i = 0; i < count; i++)
-        if (flags[i])
-            texts->pdata[i] = g_strdup("true");
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < count; i++) {
+        g_ptr_array_add(texts, arguments ? option_text(&settings_table[i], &given[i]) : NULL);
+        g_strfreev(given[i].values);
+    }
     return arguments ? job_load(arguments[0], (const char *const *)texts->pdata, error) : NULL;
 }
 

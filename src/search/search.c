@@ -1,7 +1,9 @@
 #include "search/allocation.h"
 #include "search/identity.h"
 #include "search/method.h"
+#include "search/spelling.h"
 #include "search/stage.h"
+#include "search/wild.h"
 
 void search_note(const search *self, const char *format, ...)
 {
@@ -14,7 +16,7 @@ void search_note(const search *self, const char *format, ...)
 }
 
 /* Stages that name the same file share one table, which `owned` holds. */
-static bool read_tables(search *self, GPtrArray *owned, GError **error)
+static bool read_tables(search *self, job *whole, GPtrArray *owned, GError **error)
 {
     const settings *stages = self->whole->stages;
     for (size_t s = 0; s < self->whole->count; s++) {
@@ -28,6 +30,7 @@ static bool read_tables(search *self, GPtrArray *owned, GError **error)
             g_ptr_array_add(owned, source);
         g_ptr_array_add(self->tables, source);
     }
+    spelling_follow_tables(whole, self->tables);
     return true;
 }
 
@@ -50,7 +53,8 @@ static bool check_stages(search *self, json_t *identity, GError **error)
         g_ptr_array_insert(self->held_out, 0, copy_names(held_out));
         problem_source from = {self->whole, s, self->tables->pdata[s], NULL, held_out};
         g_autoptr(problem) task = problem_new(&from, error);
-        if (!task || !method_check(&self->whole->stages[s], &task->training, error))
+        if (!task || !wild_check(task, &self->whole->stages[s], error) ||
+            !method_check(&self->whole->stages[s], &task->training, error))
             return false;
         json_t *own = identity_of_stage(&self->whole->stages[s], &task->training, error);
         if (!own)
@@ -135,11 +139,11 @@ static json_t *announce_layout(const search *self)
                      self->kernel->name);
 }
 
-static bool run(search *self, GError **error)
+static bool run(search *self, job *whole, GError **error)
 {
     g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
     g_autoptr(json_t) identity = json_array();
-    if (comm_rank() == 0 && read_tables(self, owned, error) &&
+    if (comm_rank() == 0 && read_tables(self, whole, owned, error) &&
         check_stages(self, identity, error) && search_claim(self, identity, error))
         learn_allocation(self);
     if (!comm_agree(error) || !choose_kernel(self, error))
@@ -154,7 +158,7 @@ static bool run(search *self, GError **error)
     return true;
 }
 
-bool search_run(const job *whole, const search_listener *listener, json_t **summary, GError **error)
+bool search_run(job *whole, const search_listener *listener, json_t **summary, GError **error)
 {
     search self = {.whole = whole,
                    .listener = listener,
@@ -164,7 +168,7 @@ bool search_run(const job *whole, const search_listener *listener, json_t **summ
                    .records = records_new(),
                    .launch_s = search_monotonic_s(),
                    .status = json_object()};
-    bool done = run(&self, error);
+    bool done = run(&self, whole, error);
     search_report_end(&self, *error);
     *summary = self.summary;
     g_ptr_array_unref(self.tables);

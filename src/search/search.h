@@ -21,8 +21,8 @@ typedef struct {
 
 /* Collective, and errors are agreed. Goes on from the checkpoint in the job's folder, if there is
  * one, writes that folder, and on rank 0 sets `summary` to what summary.json holds. After a stop
- * with ERROR_STOPPED_EARLY in the last stage, that is of the best model so far. */
-bool search_run(const job *whole, const search_listener *listener, json_t **summary,
-                GError **error);
+ * with ERROR_STOPPED_EARLY in the last stage, that is of the best model so far. The job's column
+ * names become those of its tables. */
+bool search_run(job *whole, const search_listener *listener, json_t **summary, GError **error);
 
 #endif

@@ -278,3 +278,30 @@ def test_the_workload_column_is_found_in_any_case(tmp_path):
     table.write_text(table.read_text().replace("workload", "Workload"))
     summary, _ = fit(tmp_path / "run", table, "--target", "y", generations=1)
     assert len(summary["errors"]["held_out"]["workloads"]) == 2
+
+
+@pytest.mark.parametrize("method", ["ge", "grey"])
+def test_a_column_may_be_named_with_its_unit(tmp_path, method):
+    plain = [*COUNTERS, "--rising", "cpu_mhz"]
+    as_in_the_file = ["--target", "node_w [W]", "--exclude", "cpu_w [W],gpu_w [W]", "--rising", "cpu_mhz [MHz]"]
+    for name, options in [("plain", plain), ("units", as_in_the_file)]:
+        fit(tmp_path / name, NODE, *options, "--method", method, generations=3)
+    assert (tmp_path / "plain" / "model.json").read_bytes() == (tmp_path / "units" / "model.json").read_bytes()
+
+
+def test_repeated_lists_add_up_and_names_may_hold_commas(tmp_path):
+    names = ["a", '"cpu/event=60,umask=0/"', '"clock, mean (GHz)"', "d", "e"]
+    table = write_table(tmp_path / "t.csv", lambda a, *_: a, inputs=names)
+    options = ["--exclude", "cpu/event=60,umask=0/,d", "--exclude", "clock, mean (GHz)"]
+    summary, _ = fit(tmp_path / "run", table, "--target", "y", *options, generations=1)
+    assert [entry["name"] for entry in summary["inputs"]] == ["a", "e"]
+
+
+def test_a_meters_wild_reading_does_not_decide_the_model(tmp_path):
+    table = write_table(tmp_path / "t.csv", lambda a, b, c: 100 * a)
+    table.write_text(table.read_text() + "w3,1,1,1,65535\nw5,1,1,1,65535\n")
+    done = run("fit", table, "--target", "y", "--out", tmp_path / "run", status=2)
+    assert "t.csv:402: 'y' is 65535" in done.stderr
+    assert "all but 2 rows" in done.stderr
+    summary, _ = fit(tmp_path / "run", table, "--target", "y", "--fitness", "mae", generations=10)
+    assert python_function(summary["formula"])(a=1.5, b=1.5, c=1.5) == pytest.approx(150, rel=0.01)
