@@ -5,7 +5,7 @@
 bool application_open(application *self, const char *model_path, const char *table_path,
                       GError **error)
 {
-    if (!(self->model = model_read(model_path, error)) ||
+    if (!(self->model = cli_read_model(model_path, error)) ||
         !(self->table = table_read(table_path, error)) ||
         !apply_bind(&self->inputs, self->model, self->table, error))
         return false;

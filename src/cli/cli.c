@@ -33,9 +33,17 @@ GStrv cli_parse(const cli_command *command, char **argv, const GOptionEntry *opt
     if (count < command->fewest_arguments || count > command->most_arguments) {
         (void)error_input(error, "usage: %s %s (--help lists the options)", program,
                           command->arguments);
+        if (arguments && count > command->most_arguments)
+            g_prefix_error(error, "unexpected '%s'; ", arguments[command->most_arguments]);
         return NULL;
     }
     return arguments ? g_steal_pointer(&arguments) : g_new0(char *, 1);
+}
+
+model *cli_read_model(const char *path, GError **error)
+{
+    g_autofree char *inside = g_build_filename(path, "model.json", NULL);
+    return model_read(g_file_test(path, G_FILE_TEST_IS_DIR) ? inside : path, error);
 }
 
 void cli_note(const char *format, ...)

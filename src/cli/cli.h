@@ -2,9 +2,7 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
-#include "base/error.h"
-
-#include <jansson.h>
+#include "model/file.h"
 
 typedef struct cli_command cli_command;
 struct cli_command {
@@ -19,6 +17,9 @@ struct cli_command {
  * caller frees. Text options are G_OPTION_ARG_FILENAME: that passes UTF-8 through in any locale. */
 GStrv cli_parse(const cli_command *command, char **argv, const GOptionEntry *options,
                 GError **error);
+
+/* The model in a file, or in a search's folder. */
+model *cli_read_model(const char *path, GError **error);
 
 /* Prints a line for the user on stderr. */
 void cli_note(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -40,6 +40,16 @@ static char *to_promql(const model *exported, GStrv assignments, GError **error)
     return export_promql(exported, queries, error);
 }
 
+/* Every export names its maker at the top. */
+static bool may_replace(const char *path)
+{
+    g_autoptr(GMappedFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    size_t size = file ? MIN(g_mapped_file_get_length(file), 4096) : 0;
+    return !size ||
+           g_strstr_len(g_mapped_file_get_contents(file), (gssize)size, "Written by evowatt.");
+}
+
 static int run(const cli_command *self, char **argv, GError **error)
 {
     g_autofree char *to = NULL, *out = NULL, *function = NULL;
@@ -61,9 +71,9 @@ static int run(const cli_command *self, char **argv, GError **error)
         return error_input(error, "--function takes a C identifier, and goes with --to c");
     if (queries && !g_str_equal(to, "promql"))
         return error_input(error, "--query goes with --to promql");
-    if (out && g_str_has_suffix(out, ".json"))
-        return error_input(error, "--out: an export is not JSON, and would replace '%s'", out);
-    g_autoptr(model) exported = model_read(arguments[0], error);
+    if (out && !may_replace(out))
+        return error_at(error, out, 0, "--out would replace a file that is not an earlier export");
+    g_autoptr(model) exported = cli_read_model(arguments[0], error);
     if (!exported)
         return 0;
     g_autofree char *text = g_str_equal(to, "c")        ? export_c(exported, function)

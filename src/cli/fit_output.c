@@ -8,10 +8,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { BAR_WIDTH = 30, LINE_WIDTH = 100 };
+enum { BAR_WIDTH = 20, LINE_WIDTH = 100 };
 
 void fit_print_note(const char *sentence)
 {
+    if (isatty(STDERR_FILENO))
+        fputs("\r\033[K", stderr); /* The bar may be there. */
     cli_note("%s", sentence);
 }
 
@@ -35,7 +37,9 @@ void fit_print_progress(const search_progress *now)
         return;
     }
     g_autofree char *bar = g_strnfill((gsize)(now->done * BAR_WIDTH), '#');
-    fprintf(stderr, "\r[%-*s] %s\033[K%s", BAR_WIDTH, bar, state, now->is_final ? "\n" : "");
+    /* Wrapping is off meanwhile, or a narrow terminal would get a new line each time. */
+    fprintf(stderr, "\r\033[K\033[?7l[%-*s] %s\033[?7h%s", BAR_WIDTH, bar, state,
+            now->is_final ? "\n" : "");
 }
 
 /* A long sum gets a line for each term. */
@@ -87,6 +91,10 @@ static void print_errors(const char *label, const json_t *errors, const char *un
 static void print_inputs(const json_t *summary, const char *unit)
 {
     g_autoptr(GPtrArray) used = records_used_inputs(summary);
+    if (!used->len) {
+        puts("\nThe model is a constant: it uses no input.");
+        return;
+    }
     int width = 5;
     for (guint i = 0; i < used->len; i++)
         width = MAX(width, (int)strlen(json_get_text(used->pdata[i], "name")));
@@ -121,8 +129,7 @@ bool fit_present(const json_t *summary, const char *folder, GError **error)
     for (size_t n = 0; n < json_array_size(notes); n++)
         puts(json_string_value(json_array_get(notes, n)));
     g_autofree char *path = g_build_filename(folder, "model.json", NULL);
-    printf("Tried %.0f candidates. The model is in %s.\n",
-           json_get_number(json_object_get(summary, "search"), "evaluations"), path);
+    printf("Tried %.0f candidates. The model is in %s.\n", records_candidates(summary), path);
     g_autofree char *report = g_build_filename(folder, "report.html", NULL);
     if (!report_write((const char *[]){folder, NULL}, report, error))
         return false;

@@ -43,6 +43,8 @@ static int dispatch(char **argv, GError **error)
         print_usage(stderr);
         return ERROR_INPUT;
     }
+    if (g_str_equal(argv[0], "help") && argv[1] && !g_str_equal(argv[1], "--help"))
+        return dispatch((char *[]){argv[1], "--help", NULL}, error);
     if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[0])) {
         print_usage(stdout);
         return 0;
@@ -59,7 +61,8 @@ static int dispatch(char **argv, GError **error)
         names[count] = cli_commands[count]->name;
     }
     g_autofree char *hint = error_suggestion(argv[0], names, count);
-    return error_input(error, "unknown command '%s'%s", argv[0], hint);
+    return error_input(error, "unknown command '%s'%s", argv[0],
+                       *hint ? hint : "; 'evowatt --help' lists them");
 }
 
 int main(G_GNUC_UNUSED int argc, char **argv)

@@ -156,21 +156,25 @@ static int run(const cli_command *command, char **argv, GError **error)
         {"out", 0, 0, G_OPTION_ARG_FILENAME, &out, "Write the CSV here, not to stdout", "FILE"},
         {"overwrite", 0, 0, G_OPTION_ARG_NONE, &overwrite, "Replace an earlier --out", NULL},
         {"prometheus", 0, 0, G_OPTION_ARG_FILENAME, &prometheus,
-         "Keep a file for Prometheus's textfile collector up to date", "FILE"},
+         "Keep a file for Prometheus's textfile collector up to date", "FILE.prom"},
         {"time", 0, 0, G_OPTION_ARG_FILENAME, &limit, "Stop after this long", "TIME"},
         {0}};
     g_autoptr(sensor_settings) settings = sensor_settings_new();
     g_autofree GOptionEntry *options = sensor_settings_options(settings, own);
     g_auto(GStrv) arguments = cli_parse(command, argv, options, error);
-    g_autoptr(model) predictor = arguments ? model_read(arguments[0], error) : NULL;
+    g_autoptr(model) predictor = arguments ? cli_read_model(arguments[0], error) : NULL;
     g_autoptr(live_meter) meter =
         predictor ? live_meter_new(predictor, arguments[0], settings, error) : NULL;
     if (!meter)
         return 0;
     session_plan plan = {.command = arguments[1] ? arguments + 1 : NULL};
-    if (!sensor_settings_check(settings, error) ||
+    if (!session_check_command(plan.command, argv, error) ||
+        !sensor_settings_check(settings, error) ||
         !session_parse_limit(limit, &plan.limit_s, error))
         return 0;
+    /* The collector reads no other file, and no other should be replaced unasked. */
+    if (prometheus && !g_str_has_suffix(prometheus, ".prom"))
+        return error_input(error, "--prometheus must name a .prom file, not '%s'", prometheus);
     if (out && !overwrite && g_file_test(out, G_FILE_TEST_IS_REGULAR))
         return error_at(error, out, 0, "exists; give another --out, or --overwrite");
     if (settings->events && !settings->whole_node && !plan.command)

@@ -137,6 +137,9 @@ static int record_command(const recorder *self, const session_plan *plan, const 
         !g_utf8_validate(workload, -1, NULL))
         return error_input(error, "--workload: expected 1 to %d bytes of UTF-8",
                            RECORDING_LONGEST_NAME);
+    if (g_str_has_suffix(path, ".csv"))
+        return error_at(error, path, 0,
+                        "a recording is HDF5, so name it .h5; 'evowatt align' makes CSV of it");
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return error_at(error, path, 0, "not a regular file");
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !self->overwrite)
@@ -226,7 +229,8 @@ static int run(const cli_command *command, char **argv, GError **error)
     settings->whole_node = self.place.shared && !campaign;
     g_autoptr(GArray) runs = campaign ? campaign_read(arguments[0], settings, error) : NULL;
     session_plan plan = {.command = *arguments ? arguments : NULL};
-    if ((campaign && !runs) || !sensor_settings_check(settings, error) ||
+    if (!(campaign ? runs != NULL : session_check_command(plan.command, argv, error)) ||
+        !sensor_settings_check(settings, error) ||
         !session_parse_limit(limit, &plan.limit_s, error))
         return 0;
 

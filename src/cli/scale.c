@@ -43,7 +43,7 @@ static void print_table(const scaling_study *study)
 static int run(const cli_command *self, char **argv, GError **error)
 {
     gboolean as_csv = FALSE;
-    const GOptionEntry options[] = {{"csv", 0, 0, G_OPTION_ARG_NONE, &as_csv, "print CSV", NULL},
+    const GOptionEntry options[] = {{"csv", 0, 0, G_OPTION_ARG_NONE, &as_csv, "Print CSV", NULL},
                                     {0}};
     g_auto(GStrv) folders = cli_parse(self, argv, options, error);
     g_autoptr(scaling_study) study =

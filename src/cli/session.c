@@ -50,6 +50,13 @@ bool session_parse_limit(const char *text, double *limit_s, GError **error)
            error_input(error, "--time: expected a time such as 30s or 2h, found '%s'", text);
 }
 
+bool session_check_command(GStrv command, char **argv, GError **error)
+{
+    GStrv tail = argv + g_strv_length(argv) - (command ? g_strv_length(command) : 0);
+    return !command || g_strv_equal((const char **)command, (const char **)tail) ||
+           error_input(error, "put our options first, then -- and the command with its own");
+}
+
 /* With the statuses that a shell gives. */
 static bool check_runnable(const char *name, GError **error)
 {

@@ -29,6 +29,9 @@ typedef struct {
 /* Reads the value of --time, which may be NULL. */
 bool session_parse_limit(const char *text, double *limit_s, GError **error);
 
+/* Refuses a command, if there is one, that has lost some of its words in `argv` to our options. */
+bool session_check_command(GStrv command, char **argv, GError **error);
+
 /* Starts the command's process, held back before it runs, and opens the sensors. */
 bool session_open(session *self, const session_plan *plan, sensor_settings *settings,
                   GError **error);

@@ -67,7 +67,7 @@ static void print_status(const json_t *status)
 static int run(const cli_command *self, char **argv, GError **error)
 {
     gboolean as_json = FALSE;
-    const GOptionEntry options[] = {{"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "print JSON", NULL},
+    const GOptionEntry options[] = {{"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON", NULL},
                                     {0}};
     g_auto(GStrv) arguments = cli_parse(self, argv, options, error);
     g_autoptr(json_t) status = arguments ? status_read(arguments[0], error) : NULL;

@@ -1,7 +1,7 @@
 /* A job file that finds the same model again, and the facts of the run. */
 #include "report/sections.h"
 
-#include "search/settings.h"
+#include "search/records.h"
 
 /* Those of the stage's settings that shape the model and are not at their defaults. */
 static json_t *chosen_settings(const fit_stage *stage, bool of_whole_job)
@@ -81,18 +81,14 @@ void show_reproduction(GString *page, const fit_run *run)
                  "Save this as <code>again.yaml</code> where the search was started, and run "
                  "<code>evowatt fit again.yaml --out again</code>. With the same data and version, "
                  "any number of ranks and threads gives the same <code>model.json</code>.");
-    g_autofree char *job = job_text(run);
-    html_element(page, "pre", "%s", job);
+    g_autofree char *yaml = job_text(run);
+    html_element(page, "pre", "%s", yaml);
     const json_t *layout = json_object_get(run->summary, "layout");
     const json_t *versions = json_object_get(run->summary, "versions");
     g_autofree char *shape =
         g_strdup_printf("%.0f × %.0f × %.0f", json_get_number(layout, "nodes"),
                         json_get_number(layout, "ranks") / json_get_number(layout, "nodes"),
                         json_get_number(layout, "threads"));
-    double candidates = 0;
-    for (size_t s = 0; s < run->stage_count; s++)
-        candidates +=
-            json_get_number(json_object_get(fit_run_stage(run, s).facts, "search"), "evaluations");
     g_string_append(page, "<table>");
     list_fact(page, "evowatt", json_get_text(versions, "evowatt"));
     list_fact(page, "MPI", json_get_text(versions, "mpi"));
@@ -101,7 +97,7 @@ void show_reproduction(GString *page, const fit_run *run)
         page, "time spent searching",
         phrase_number(json_get_number(json_object_get(run->summary, "timings"), "searching_s"), "s")
             .text);
-    list_fact(page, "candidates tried", phrase_number(candidates, NULL).text);
+    list_fact(page, "candidates tried", phrase_number(records_candidates(run->summary), NULL).text);
     list_fact(page, "hash of the training data", json_get_text(run->summary, "data_hash"));
     g_string_append(page, "</table>");
 }

@@ -21,6 +21,10 @@ fit_run *fit_run_read(const char *folder, GError **error)
     g_autofree char *model_path = g_build_filename(folder, "model.json", NULL);
     g_autofree char *summary = g_build_filename(folder, "summary.json", NULL);
     g_autofree char *plots = g_build_filename(folder, "plots.json", NULL);
+    if (!g_file_test(summary, G_FILE_TEST_EXISTS)) {
+        error_set_at(error, folder, 0, "not the folder of a search that has written a model");
+        return NULL;
+    }
     g_autoptr(fit_run) self = g_new0(fit_run, 1);
     self->folder = g_strdup(folder);
     if (!(self->model = model_read(model_path, error)) ||

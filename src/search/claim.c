@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define WAYS_OUT "; choose another --out, or add --overwrite to start again"
@@ -60,17 +61,39 @@ static bool holds_own_work(const char *folder)
     return saved && g_strcmp0(saved->slurm_job, allocation_job()) == 0;
 }
 
+static bool is_written_by_a_search(const char *name)
+{
+    return g_regex_match_simple("^(checkpoint(\\.(previous|damaged))?\\.h5|(front|history)\\.csv|"
+                                "(model|stage[0-9]+|summary|status|plots)\\.json|report\\.html)$",
+                                name, G_REGEX_RAW, 0);
+}
+
+/* A table may well be called history.csv. */
+static bool check_tables_are_safe(const job *whole, GError **error)
+{
+    for (const settings *stage = whole->stages; stage <= job_last(whole); stage++) {
+        g_autofree char *name = g_path_get_basename(stage->table);
+        g_autofree char *path = g_build_filename(stage->out, name, NULL);
+        struct stat given, written;
+        if (is_written_by_a_search(name) && stat(stage->table, &given) == 0 &&
+            stat(path, &written) == 0 && given.st_dev == written.st_dev &&
+            given.st_ino == written.st_ino)
+            return error_at(error, stage->table, 0,
+                            "the search's own %s would replace this table; choose another --out",
+                            name);
+    }
+    return true;
+}
+
 /* Removes what a search would write, so that none of it passes for the new one's, or else refuses.
  * A search that was killed before its first checkpoint has left only its status. */
 static bool clear_folder(const char *folder, bool overwrite, GError **error)
 {
-    static const char ours[] = "^(checkpoint(\\.(previous|damaged))?\\.h5|(front|history)\\.csv|"
-                               "(model|stage[0-9]+|summary|status|plots)\\.json|report\\.html)$";
     g_autoptr(GError) absent = NULL;
     g_autoptr(json_t) status = status_read(folder, &absent);
     g_autoptr(GDir) files = g_dir_open(folder, 0, error);
     for (const char *name; files && (name = g_dir_read_name(files));) {
-        if (!g_regex_match_simple(ours, name, G_REGEX_RAW, 0) ||
+        if (!is_written_by_a_search(name) ||
             (status && !overwrite && g_str_equal(name, "status.json")))
             continue;
         if (!overwrite)
@@ -85,7 +108,7 @@ static bool clear_folder(const char *folder, bool overwrite, GError **error)
 bool search_claim(search *self, json_t *identity, GError **error)
 {
     const settings *last = job_last(self->whole);
-    if (!(self->lock = lock_take(last->out, error)))
+    if (!check_tables_are_safe(self->whole, error) || !(self->lock = lock_take(last->out, error)))
         return false;
     if (!lock_is_enforced(self->lock))
         search_note(self, "Warning: %s has no file locks, so a second search there goes unnoticed.",

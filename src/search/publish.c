@@ -48,6 +48,9 @@ static bool write_model(search *self, bool finished, GError **error)
     g_autoptr(model) final = model_chain((const model **)self->models->pdata, self->models->len);
     if (self->models->len < self->whole->count) {
         g_autofree char *path = g_strdup_printf("%s/stage%u.json", folder, self->models->len);
+        /* On its own, a grey-box model's formula predicts the column, not a part of it. */
+        g_free(final->target.name);
+        final->target.name = g_strdup(self->whole->stages[self->models->len - 1].target);
         return model_write(final, path, error);
     }
     /* It is drawn when the command ends, and until then would show another model. */

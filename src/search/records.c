@@ -182,6 +182,16 @@ GPtrArray *records_used_inputs(const json_t *stage)
     return used;
 }
 
+double records_candidates(const json_t *summary)
+{
+    const json_t *earlier = json_object_get(summary, "earlier_stages");
+    double count = json_get_number(json_object_get(summary, "search"), "evaluations");
+    for (size_t s = 0; s < json_array_size(earlier); s++)
+        count +=
+            json_get_number(json_object_get(json_array_get(earlier, s), "search"), "evaluations");
+    return count;
+}
+
 /* For a program to read, so it is compact, with no more digits than a plot can show. */
 static bool write_plots(const records *self, const char *folder, GError **error)
 {

@@ -28,6 +28,8 @@ json_t *records_summary(const records *self, const model *final);
 /* The objects of the inputs that a stage's model uses, borrowed, from the most important. */
 GPtrArray *records_used_inputs(const json_t *stage);
 
+double records_candidates(const json_t *summary); /* Those tried in all stages. */
+
 bool records_write(const records *self, const char *folder, const model *final,
                    const json_t *summary, GError **error);
 

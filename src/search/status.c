@@ -62,13 +62,15 @@ void stage_report(search *self, const running_stage *stage, bool is_final)
                   "best_error", json_number(now->best_error), "evaluations",
                   (json_int_t)now->evaluations, "generations_per_s", json_number(1 / generation_s),
                   "evaluations_per_s", json_number(rate)));
-    if (search_monotonic_s() >= self->status_due_s)
+    if (!is_final && search_monotonic_s() >= self->status_due_s)
         write_status(self, "running");
 }
 
 void search_report_end(search *self, const GError *cause)
 {
-    if (!json_object_size(self->status))
+    /* A refusal, as of a wrong --pick, leaves a finished search what it was. */
+    if (!json_object_size(self->status) ||
+        (cause && cause->code == ERROR_INPUT && !self->status_due_s))
         return;
     if (cause)
         json_object_set_new(self->status, "cause", json_string(cause->message));
