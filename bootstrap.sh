@@ -30,6 +30,10 @@ install_packages() {
         fi
         apt-get update -qq
         DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+        # Nor should they come up at the next boot: the tests start their own.
+        for service in $(dpkg-query -L "${missing[@]}" | sed -n 's|^/etc/init.d/||p'); do
+            update-rc.d "$service" disable
+        done
     else
         cat >&2 <<EOF
 Cannot install packages without root and apt. If a step below fails, do one of these:
