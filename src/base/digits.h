@@ -15,18 +15,9 @@ static inline uint64_t digits_load(const char *text)
     return GUINT64_FROM_LE(bytes) ^ DIGITS_EACH('0');
 }
 
-/* The top bit of each byte that is no digit. */
-static inline uint64_t digits_others(uint64_t bytes)
-{
-    return (bytes | ((bytes & DIGITS_EACH(0x7F)) + DIGITS_EACH(0x76))) & DIGITS_EACH(0x80);
-}
-
-/* Its lowest set bit is in the first byte that is `character`; 0 if there is none. */
-static inline uint64_t digits_find(uint64_t bytes, char character)
-{
-    bytes ^= DIGITS_EACH(character ^ '0');
-    return (bytes - DIGITS_EACH(1)) & ~bytes & DIGITS_EACH(0x80);
-}
+/* The top bit of each byte that is no digit, in a word or a vector of words. */
+#define DIGITS_OTHERS(bytes)                                                                       \
+    (((bytes) | (((bytes)&DIGITS_EACH(0x7F)) + DIGITS_EACH(0x76))) & DIGITS_EACH(0x80))
 
 static inline uint32_t digits_value(uint64_t bytes)
 {

@@ -17,7 +17,7 @@ static inline const char *scan_digits(const char *next, const char *end, uint64_
     static const uint32_t shifts[] = {1,      10,      100,      1000,     10000,
                                       100000, 1000000, 10000000, 100000000};
     while (end - next >= 8) {
-        uint64_t bytes = digits_load(next), others = digits_others(bytes);
+        uint64_t bytes = digits_load(next), others = DIGITS_OTHERS(bytes);
         unsigned count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
         if (count == 0)
             return next;
@@ -68,7 +68,7 @@ static double power_of_two(long exponent)
 }
 
 /* In exact integer arithmetic, rounded once by the conversion. */
-double number_scaled(uint64_t digits, long exponent)
+static double scale_exactly(uint64_t digits, long exponent)
 {
     uint64_t fives = fives_table[labs(exponent)].power;
     if (exponent >= 0 || digits == 0)
@@ -94,7 +94,7 @@ static __attribute__((noinline)) double scan_long(const char *begin, const char 
          count > 19 && next < end && (*next < '1' || *next > '9') && (*next | 32) != 'e'; next++)
         count -= *next == '0';
     if (count <= 19 && labs(exponent) <= MOST_FIVES)
-        return number_scaled(digits, exponent) * (*begin == '-' ? -1 : 1);
+        return scale_exactly(digits, exponent) * (*begin == '-' ? -1 : 1);
     g_autofree char *copy = g_strndup(begin, (gsize)(end - begin));
     return g_ascii_strtod(g_strdelimit(copy, (char[]){point, '\0'}, '.'), NULL);
 }

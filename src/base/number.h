@@ -4,16 +4,12 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
 enum { NUMBER_TEXT_SIZE = 32 };
 
 /* Reads a decimal number from the start of `begin .. end`, correctly rounded. Returns where it
  * ends, or NULL if there is none. `point` is the decimal separator. */
 const char *number_scan(const char *begin, const char *end, char point, double *value);
-
-/* digits x 10^exponent, correctly rounded, for an exponent within -27 .. 27. */
-double number_scaled(uint64_t digits, long exponent);
 
 /* True if the whole of `text` is one finite number. */
 bool number_parse(const char *text, double *value);

@@ -24,6 +24,7 @@ typedef struct {
     size_t next_line;
     GString *cell;
     double *row;
+    cell_grid waiting; /* The last rows, which are counted but not yet read. */
 } reader;
 
 static void clear_reader(reader *self)
@@ -35,6 +36,7 @@ static void clear_reader(reader *self)
     g_free(self->columns);
     g_free(self->styles);
     g_free(self->row);
+    grid_clear(&self->waiting);
     g_array_unref(self->marks);
     g_string_free(self->cell, TRUE);
     layout_clear(&self->layout);
@@ -52,24 +54,25 @@ static void turn_to_text(growing_column *column, size_t rows)
         }
 }
 
-static bool take_cell(reader *self, size_t index, GError **error)
+static bool take_cell(reader *self, size_t index, size_t row, size_t line, GError **error)
 {
     growing_column *column = &self->columns[index];
     decimal_style *style = &self->styles[index];
     const char *cell = self->cell->str;
-    double *value = &column->values[self->rows];
+    double *value = &column->values[row];
     /* Names come in runs. */
-    if (column->labels.texts && self->rows && !isnan(value[-1]) && *cell != '\'' &&
+    if (column->labels.texts && row && !isnan(value[-1]) && *cell != '\'' &&
         g_str_equal(cell, column->labels.texts->pdata[(size_t)value[-1]])) {
         *value = value[-1];
         return true;
     }
     if (!g_utf8_validate_len(cell, self->cell->len, NULL))
-        return line_reader_fail(self->in, error, "not UTF-8 text; save it as UTF-8");
+        return error_at(error, line_reader_path(self->in), line,
+                        "not UTF-8 text; save it as UTF-8");
     if (!style->words) {
-        if (fields_read_number(style, cell, line_reader_number(self->in), value))
+        if (fields_read_number(style, cell, line, value))
             return true;
-        turn_to_text(column, self->rows);
+        turn_to_text(column, row);
         *style = (decimal_style){.words = true};
     }
     *value = labels_code(&column->labels, cell_is_missing(cell) ? NULL : cell_unguard(cell));
@@ -90,12 +93,20 @@ static void grow(reader *self, size_t capacity)
         self->columns[i].values = doubles_resize(self->columns[i].values, capacity);
 }
 
+static void count_row(reader *self, size_t line, bool filled)
+{
+    if (line != self->next_line)
+        g_array_append_vals(self->marks, (size_t[]){self->rows, line}, 2);
+    self->next_line = line + 1;
+    self->rows++;
+    if (filled)
+        self->filled_rows = self->rows;
+}
+
 static bool read_row(reader *self, text_range text, GError **error)
 {
     size_t width = self->layout.width, line = line_reader_number(self->in), count = 0;
     bool filled = text.begin < text.end && *text.begin == '"';
-    if (self->rows == self->capacity)
-        grow(self, 2 * self->capacity);
     field_cursor cursor = fields_start(text, self->layout.separator, self->in);
     for (; count < width && !cursor.done; count++) {
         size_t numbers =
@@ -107,7 +118,7 @@ static bool read_row(reader *self, text_range text, GError **error)
             break;
         fields_next(&cursor, self->cell);
         filled |= self->cell->len > 0;
-        if (!take_cell(self, count, error))
+        if (!take_cell(self, count, self->rows, line, error))
             return false;
     }
     /* Stray separators at the end of a line or of the header lose nothing. */
@@ -122,14 +133,72 @@ static bool read_row(reader *self, text_range text, GError **error)
         return error_at(error, line_reader_path(self->in), line, "a quote is never closed");
     if (!fits)
         return ragged(self, line, count, error);
-
-    if (line != self->next_line)
-        g_array_append_vals(self->marks, (size_t[]){self->rows, line}, 2);
-    self->next_line = line + 1;
-    self->rows++;
-    if (filled)
-        self->filled_rows = self->rows;
+    count_row(self, line, filled);
     return true;
+}
+
+static bool same_text(text_range a, text_range b)
+{
+    return a.end - a.begin == b.end - b.begin &&
+           memcmp(a.begin, b.begin, (size_t)(a.end - a.begin)) == 0;
+}
+
+static bool read_waiting_column(reader *self, size_t index, GError **error)
+{
+    const cell_grid *grid = &self->waiting;
+    decimal_style *style = &self->styles[index];
+    size_t first = self->rows - grid->rows;
+    double *values = self->columns[index].values + first;
+    if (!style->words && !fields_column_numbers(grid, index, style, values))
+        return true;
+    for (size_t row = 0; row < grid->rows; row++) {
+        if (!style->words && !isnan(values[row]))
+            continue;
+        text_range text = grid_cell(grid, row, index);
+        if (row && same_text(text, grid_cell(grid, row - 1, index))) {
+            values[row] = values[row - 1];
+            continue;
+        }
+        field_cursor cursor = fields_start(text, grid->separator, NULL);
+        fields_next(&cursor, self->cell);
+        if (!take_cell(self, index, first + row, grid->lines[row], error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_waiting(reader *self, GError **error)
+{
+    for (size_t i = 0; self->waiting.rows && i < self->layout.width; i++)
+        if (!read_waiting_column(self, i, error))
+            return false;
+    self->waiting.rows = 0;
+    return true;
+}
+
+/* Most rows wait in the grid. The others need their cells taken in order. */
+static bool read_rows(reader *self, GError **error)
+{
+    for (text_range line;;) {
+        if (self->waiting.rows == self->waiting.capacity ||
+            !line_reader_next_held(self->in, &line)) {
+            if (!read_waiting(self, error))
+                return false;
+            if (!line_reader_next(self->in, &line))
+                return line_reader_finish(self->in, error);
+        }
+        /* With one column, an empty line is how a missing value is written. */
+        bool missing = self->layout.width == 1 && self->rows && line.begin == line.end;
+        if (!missing && layout_skips(line, self->layout.separator))
+            continue;
+        if (self->rows == self->capacity)
+            grow(self, 2 * self->capacity);
+        size_t number = line_reader_number(self->in);
+        if (grid_add(&self->waiting, line, number))
+            count_row(self, number, true);
+        else if (!read_waiting(self, error) || !read_row(self, line, error))
+            return false;
+    }
 }
 
 /* True and False, as Python, R and spreadsheets write them, are 1 and 0. */
@@ -236,13 +305,8 @@ table *csv_read(const char *path, GError **error)
     for (size_t i = 0; i < width; i++)
         self.styles[i].words = self.layout.holds_text[i];
     grow(&self, line_reader_estimate(self.in));
-    for (text_range line; line_reader_next(self.in, &line);) {
-        /* With one column, an empty line is how a missing value is written. */
-        bool missing = width == 1 && self.rows && line.begin == line.end;
-        if ((missing || !layout_skips(line, separator)) && !read_row(&self, line, error))
-            return NULL;
-    }
-    if (!line_reader_finish(self.in, error) ||
+    self.waiting = grid_new(width, separator);
+    if (!read_rows(&self, error) ||
         !fields_check_decimals(self.styles, width, separator, path, error))
         return NULL;
     g_autoptr(table) result = assemble(&self, error);

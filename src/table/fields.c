@@ -1,9 +1,10 @@
 #include "table/fields.h"
 
-#include "base/digits.h"
 #include "table/cell.h"
+#include "table/decimals.h"
+#include "table/span.h"
 
-enum { LONGEST_QUOTE = 1 << 20 };
+enum { LONGEST_QUOTE = 1 << 20, RUN_CELLS = 128 };
 
 /* The width of the blank at `at`, or 0. Spreadsheets pad with no-break spaces too. */
 static size_t blank_width(const char *at, const char *end, char separator)
@@ -101,95 +102,75 @@ GStrv fields_split(const char *line, char separator)
 }
 
 /* Notes whether the cell rules out a thousands separator. */
-static void note_decimals(decimal_style *style, const char *begin, const char *end, double value)
+static void note_decimals(decimal_style *style, text_range cell, double value)
 {
-    bool like_thousands = end - begin > 4 && end[-4] == style->point && g_ascii_isdigit(end[-2]) &&
-                          fabs(value) >= 1 && fabs(value) < 1000;
-    style->proven |= !like_thousands && memchr(begin, style->point, (size_t)(end - begin));
+    size_t length = (size_t)(cell.end - cell.begin);
+    bool like_thousands = length > 4 && cell.end[-4] == style->point &&
+                          g_ascii_isdigit(cell.end[-2]) && fabs(value) >= 1 && fabs(value) < 1000;
+    style->proven |= !like_thousands && memchr(cell.begin, style->point, length);
 }
 
-/* A whole cell of 1 to 8 digits and at most one `point`, which most cells are. */
-static inline bool read_short(uint64_t bytes, size_t length, char point, double *value)
+/* No line holds a newline, so that mark reads whole numbers only. */
+static char known_point(const decimal_style *style, char separator)
 {
-    static const double divisors[] = {1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1};
-    bytes <<= 64 - 8 * length;
-    uint64_t others = digits_others(bytes);
-    if (!others) {
-        *value = digits_value(bytes);
-        return true;
+    return style->point && style->point != separator ? style->point : '\n';
+}
+
+size_t fields_column_numbers(const cell_grid *grid, size_t column, decimal_style *style,
+                             double *values)
+{
+    char points[GRID_MOST_ROWS];
+    memset(points, known_point(style, grid->separator), grid->rows);
+    cell_run run = {grid->text, grid->bounds + column, grid->width + 1, grid->rows, points};
+    size_t others = decimals_read(&run, values);
+    for (size_t row = 0; style->point && !style->proven && row < grid->rows; row++)
+        if (!isnan(values[row]))
+            note_decimals(style, grid_cell(grid, row, column), values[row]);
+    return others;
+}
+
+/* Locates up to `count` cells, while they are in columns of numbers and end in a digit. */
+static size_t locate_numbers(const field_cursor *self, const decimal_style *styles, size_t count,
+                             int32_t *bounds)
+{
+    const char *text = self->rest.begin, *end = self->rest.end, separator = self->separator;
+    size_t found = 0;
+    bounds[0] = -1;
+    for (const char *at = text; at <= end; at += SPAN_BYTES) {
+        uint64_t stops = at < end ? span_find(at, end, separator) : 0;
+        for (stops |= end - at < SPAN_BYTES ? UINT64_C(1) << (end - at) : 0; stops;
+             stops &= stops - 1) {
+            const char *stop = at + __builtin_ctzll(stops);
+            if (separator == ' ' && (stop == text || stop[-1] == ' '))
+                continue;
+            if (found == count || styles[found].words || stop == text ||
+                (unsigned)(stop[-1] - '0') > 9)
+                return found;
+            bounds[++found] = (int32_t)(stop - text);
+        }
     }
-    unsigned place = (unsigned)__builtin_ctzll(others) / 8;
-    if ((others & (others - 1)) || (uint8_t)(bytes >> 8 * place) != (point ^ '0') || length == 1)
-        return false;
-    uint64_t before = (others >> 7) - 1, after = ~((others << 1) - 1);
-    *value = digits_value((bytes & before) << 8 | (bytes & after)) / divisors[place];
-    return true;
+    return found;
 }
 
-/* The same for 9 to 20 characters, with the point among the first 8. */
-static inline bool read_long(const char *begin, size_t length, char point, double *value)
-{
-    static const uint64_t tens[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
-    uint64_t head = digits_load(begin), tail = digits_load(begin + length - 8),
-             others = digits_others(head);
-    unsigned whole = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
-    /* What lies between the whole digits, with any point, and the last eight. */
-    size_t used = whole + (others != 0), between = length - MIN(used + 8, length),
-           repeated = used + 8 + between - length;
-    if (!whole || between > 8 || (others ? begin[whole] != point : length > 16))
-        return false;
-    uint64_t middle = between ? digits_load(begin + used) << (64 - 8 * between) : 0;
-    tail = tail >> 8 * repeated << 8 * repeated;
-    if (digits_others(middle) | digits_others(tail))
-        return false;
-    uint64_t digits =
-        (digits_value(head << (64 - 8 * whole)) * tens[between] + digits_value(middle)) *
-            tens[8 - repeated] +
-        digits_value(tail);
-    *value = others || length == 16 ? number_scaled(digits, others ? (long)used - (long)length : 0)
-                                    : (double)(int64_t)digits;
-    return true;
-}
-
-static inline bool read_bare(const char *begin, const char *stop, const char *end, char point,
-                             double *value)
-{
-    size_t length = (size_t)(stop - begin);
-    if (length > 8
-            ? length <= 20 && read_long(begin, length, point, value)
-            : length && end - begin >= 8 && read_short(digits_load(begin), length, point, value))
-        return true;
-    return number_scan(begin, end, point, value) == stop && isfinite(*value);
-}
-
-/* Each cell's end is found before the cell is read, so that the processor can overlap cells. */
 size_t fields_next_numbers(field_cursor *self, decimal_style *styles, double *values, size_t count)
 {
-    const char *next = self->rest.begin, *end = self->rest.end, separator = self->separator;
-    size_t taken = 0;
-    for (; taken < count && next < end && !styles[taken].words; taken++) {
-        const char *begin = next;
-        while (*begin == ' ' && begin + 1 < end)
-            begin++;
-        const char *stop = begin;
-        uint64_t found = 0;
-        while (end - stop >= 8 && !(found = digits_find(digits_load(stop), separator)))
-            stop += 8;
-        stop += found ? __builtin_ctzll(found) / 8 : 0;
-        while (!found && stop < end && *stop != separator)
-            stop++;
-
-        decimal_style *style = &styles[taken];
-        /* No line holds a newline, so that mark reads whole numbers only. */
-        char point = style->point && style->point != separator ? style->point : '\n';
-        if (!read_bare(begin, stop, end, point, &values[taken]))
-            break;
-        if (style->point && !style->proven)
-            note_decimals(style, begin, stop, values[taken]);
-        self->done = stop == end || (separator == ' ' && stop + 1 == end);
-        next = stop + (stop < end);
-    }
-    self->rest.begin = next;
+    const char *text = self->rest.begin, *end = self->rest.end, separator = self->separator;
+    int32_t bounds[RUN_CELLS + 1];
+    char points[RUN_CELLS];
+    size_t found = locate_numbers(self, styles, MIN(count, RUN_CELLS), bounds), taken = 0;
+    for (size_t i = 0; i < found; i++)
+        points[i] = known_point(&styles[i], separator);
+    decimals_read(&(cell_run){text, bounds, 1, found, points}, values);
+    for (; taken < found && !isnan(values[taken]); taken++)
+        if (styles[taken].point && !styles[taken].proven)
+            note_decimals(&styles[taken],
+                          (text_range){text + (bounds[taken] + 1), text + bounds[taken + 1]},
+                          values[taken]);
+    if (!taken)
+        return 0;
+    const char *stop = text + bounds[taken];
+    self->done = stop == end || (separator == ' ' && stop + 1 == end);
+    self->rest.begin = stop + (stop < end);
     return taken;
 }
 
@@ -210,7 +191,7 @@ bool fields_read_number(decimal_style *style, const char *cell, size_t line, dou
     }
     if (*mark != style->point)
         return false;
-    note_decimals(style, cell, end, *value);
+    note_decimals(style, (text_range){cell, end}, *value);
     return true;
 }
 

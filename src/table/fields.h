@@ -3,7 +3,7 @@
 #define TABLE_FIELDS_H
 
 #include "base/number.h"
-#include "table/lines.h"
+#include "table/grid.h"
 
 #include <math.h>
 
@@ -40,9 +40,14 @@ typedef struct {
  * a mark other than the column's. */
 bool fields_read_number(decimal_style *style, const char *cell, size_t line, double *value);
 
-/* The quick way through a row: takes up to `count` cells while they are bare numbers, with no mark
- * or their column's known one. Returns how many it took. */
+/* The quick way through a row: takes some of the next `count` cells, if they are bare numbers with
+ * no mark or their column's known one. Returns how many it took, and may spoil the other `values`.
+ * The row must be a line_reader's. */
 size_t fields_next_numbers(field_cursor *self, decimal_style *styles, double *values, size_t count);
+
+/* The same down a column of a grid, with NaN for every other cell. Returns how many those are. */
+size_t fields_column_numbers(const cell_grid *grid, size_t column, decimal_style *style,
+                             double *values);
 
 /* After the last row: refuses a column whose marks may be thousands separators. */
 bool fields_check_decimals(const decimal_style *styles, size_t count, char separator,

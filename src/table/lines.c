@@ -9,7 +9,7 @@ enum { BLOCK_BYTES = 1 << 20, LONGEST_LINE = 64 << 20 };
 struct line_reader {
     char *path;
     FILE *file;   /* NULL in a preview. */
-    char *buffer; /* Likewise. */
+    char *memory; /* Likewise. The buffer, with slack on either side. */
     size_t capacity, number;
     text_range ahead;
     char newline;
@@ -25,13 +25,14 @@ static void refill(line_reader *self)
         self->ahead.begin = self->ahead.end;
         return;
     }
-    memmove(self->buffer, self->ahead.begin, kept);
+    memmove(self->memory + LINE_SLACK, self->ahead.begin, kept);
     if (kept == self->capacity)
-        self->buffer = g_realloc(self->buffer, self->capacity *= 2);
-    size_t got = fread(self->buffer + kept, 1, self->capacity - kept, self->file);
+        self->memory = g_realloc(self->memory, (self->capacity *= 2) + 2 * LINE_SLACK);
+    char *buffer = self->memory + LINE_SLACK;
+    size_t got = fread(buffer + kept, 1, self->capacity - kept, self->file);
     self->cause = ferror(self->file) ? errno : 0;
     self->drained = kept + got < self->capacity;
-    self->ahead = (text_range){self->buffer, self->buffer + kept + got};
+    self->ahead = (text_range){buffer, buffer + kept + got};
 }
 
 line_reader *line_reader_open(const char *path, GError **error)
@@ -43,9 +44,9 @@ line_reader *line_reader_open(const char *path, GError **error)
         return NULL;
     }
     g_autoptr(line_reader) self = g_new(line_reader, 1);
-    char *buffer = g_malloc(BLOCK_BYTES);
-    *self = (line_reader){g_strdup(piped ? "standard input" : path), file, buffer, BLOCK_BYTES,
-                          .ahead = {buffer, buffer}};
+    char *memory = g_malloc0(BLOCK_BYTES + 2 * LINE_SLACK);
+    *self = (line_reader){g_strdup(piped ? "standard input" : path), file, memory, BLOCK_BYTES,
+                          .ahead = {memory, memory}};
     refill(self);
     size_t size = (size_t)(self->ahead.end - self->ahead.begin);
     self->newline = memchr(self->ahead.begin, '\n', size) ? '\n' : '\r';
@@ -60,7 +61,7 @@ void line_reader_free(line_reader *self)
         return;
     if (self->file && self->file != stdin)
         fclose(self->file);
-    g_free(self->buffer);
+    g_free(self->memory);
     g_free(self->path);
     g_free(self);
 }
@@ -95,14 +96,11 @@ size_t line_reader_estimate(const line_reader *self)
     return MAX(lines, (size_t)(1.1 * (double)lines * (double)status.st_size / (double)bytes));
 }
 
-bool line_reader_next(line_reader *self, text_range *line)
+bool line_reader_next_held(line_reader *self, text_range *line)
 {
-    const char *ending;
-    while (!(ending = memchr(self->ahead.begin, self->newline,
-                             (size_t)(self->ahead.end - self->ahead.begin))) &&
-           !self->drained)
-        refill(self);
-    if (self->ahead.begin == self->ahead.end)
+    const char *ending =
+        memchr(self->ahead.begin, self->newline, (size_t)(self->ahead.end - self->ahead.begin));
+    if (!ending && (!self->drained || self->ahead.begin == self->ahead.end))
         return false;
     self->cut_short = !ending;
     *line = (text_range){self->ahead.begin, ending ? ending : self->ahead.end};
@@ -110,6 +108,16 @@ bool line_reader_next(line_reader *self, text_range *line)
     while (line->end > line->begin && line->end[-1] == '\r')
         line->end--;
     self->number++;
+    return true;
+}
+
+bool line_reader_next(line_reader *self, text_range *line)
+{
+    while (!line_reader_next_held(self, line)) {
+        if (self->drained)
+            return false;
+        refill(self);
+    }
     return true;
 }
 

@@ -10,6 +10,9 @@ typedef struct {
 
 typedef struct line_reader line_reader;
 
+/* So many bytes on either side of a line may be loaded, though they mean nothing. */
+enum { LINE_SLACK = 64 };
+
 /* "-" is standard input. A byte-order mark is skipped. */
 line_reader *line_reader_open(const char *path, GError **error);
 void line_reader_free(line_reader *self); /* Accepts NULL. */
@@ -28,6 +31,10 @@ size_t line_reader_estimate(const line_reader *self);
 /* The next line without its ending, valid until the next call. False at the end, or on a failure
  * that line_reader_finish reports. */
 bool line_reader_next(line_reader *self, text_range *line);
+
+/* The same, but false where it would have to read from the file, so that earlier lines stay valid.
+ */
+bool line_reader_next_held(line_reader *self, text_range *line);
 
 const char *line_reader_path(const line_reader *self);
 size_t line_reader_number(const line_reader *self);  /* Of the last line handed out. */

@@ -120,13 +120,15 @@ static void awkward_cells_survive_both_formats(G_GNUC_UNUSED void **state)
 /* The quick paths depend on a cell's length, where its point is, and what follows it. */
 static void every_shape_of_number_reads_as_strtod_does(G_GNUC_UNUSED void **state)
 {
-    enum { ROWS = 40000, WIDTH = 3 };
+    enum { ROWS = 40000, WIDTH = 4 };
+    static const uint32_t most_digits[WIDTH] = {7, 15, 19, 26};
     random_stream random = random_open((random_key){.seed = 3});
     g_autofree double *expected = g_new(double, ROWS *WIDTH);
-    g_autoptr(GString) text = g_string_new("a,b,c\n");
+    g_autoptr(GString) text = g_string_new("a,b,c,d\n");
     for (int i = 0; i < ROWS * WIDTH; i++) {
         size_t start = text->len;
-        uint32_t digits = 1 + random_below(&random, 22), point = random_below(&random, 2 * digits);
+        uint32_t digits = 1 + random_below(&random, most_digits[i % WIDTH]);
+        uint32_t point = random_below(&random, 2 * digits);
         g_string_append(text, random_chance(&random, 0.1) ? "-" : "");
         for (uint32_t j = 0; j <= digits; j++) {
             g_string_append(text, j == point ? "." : "");
@@ -139,9 +141,63 @@ static void every_shape_of_number_reads_as_strtod_does(G_GNUC_UNUSED void **stat
         g_string_append_c(text, i % WIDTH == WIDTH - 1 ? '\n' : ',');
     }
     assert_true(text->len > 1 << 20); /* Lines cross the reader's blocks. */
-    g_autoptr(table) data = read_text(text->str, NULL);
-    for (int i = 0; i < ROWS * WIDTH; i++)
-        assert_true(table_at(data, i % WIDTH)->values[i / WIDTH] == expected[i]);
+    /* Cells between commas are read by column, and cells between spaces by row. */
+    for (int pass = 0; pass < 2; pass++, g_strdelimit(text->str, ",", ' ')) {
+        g_autoptr(table) data = read_text(text->str, NULL);
+        for (int i = 0; i < ROWS * WIDTH; i++)
+            assert_memory_equal(&table_at(data, i % WIDTH)->values[i / WIDTH], &expected[i],
+                                sizeof(double));
+    }
+}
+
+/* Each column is long enough to settle on its decimal mark before the cell comes. */
+static void cells_near_a_tie_or_near_a_number_are_told_apart(G_GNUC_UNUSED void **state)
+{
+    const char *numbers[] = {"9007199254740993",
+                             "9007199254740995",
+                             "4503599627370496.5",
+                             "4503599627370497.5",
+                             "1125899906842624.125",
+                             "1125899906842624.375",
+                             "1125899906842624.126",
+                             "9999999999999999999",
+                             "18446744073709551617",
+                             ".00000000000000000000001",
+                             "-0",
+                             "5.",
+                             "  7"};
+    const char *others[] = {"1.2.3", "1.2345678.", "1-2", "--1",      "1/2",
+                            "1:2",   "-.",         "1 2", "1\xC2\xB5"};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers) + G_N_ELEMENTS(others); i++) {
+        bool is_number = i < G_N_ELEMENTS(numbers);
+        const char *cell = is_number ? numbers[i] : others[i - G_N_ELEMENTS(numbers)];
+        g_autoptr(GString) text = g_string_new("a,b\n");
+        for (int row = 0; row < 2000; row++)
+            g_string_append_printf(text, "1,%s\n", row == 1500 ? cell : "0.5");
+        g_autoptr(table) data = read_text(text->str, NULL);
+        const table_column *column = table_at(data, 1);
+        if (is_number)
+            assert_memory_equal(&column->values[1500], &(double){strtod(cell, NULL)},
+                                sizeof(double));
+        else
+            assert_string_equal(table_label(column, 1500), cell);
+    }
+}
+
+/* A quoted separator could make a short row seem whole. */
+static void quotes_hold_across_a_long_line(G_GNUC_UNUSED void **state)
+{
+    for (int length = 55; length < 135; length++) {
+        g_autofree char *name = g_strnfill(length, 'x');
+        g_autofree char *good = g_strdup_printf("a,b\nu,1\n\"%s,y\",2\n\"v\",3\n", name);
+        g_autoptr(table) data = read_text(good, NULL);
+        assert_int_equal(strlen(table_label(table_at(data, 0), 1)), length + 2);
+        assert_true(table_at(data, 1)->values[1] == 2 && table_at(data, 1)->values[2] == 3);
+        g_autofree char *bad = g_strdup_printf("a,b\nu,1\n\"%s,2\"\nv,3\n", name);
+        GError *error = NULL;
+        assert_null(read_text(bad, &error));
+        assert_refused(&error, "t.csv:3: the row has 1 cell");
+    }
 }
 
 static void write_sample(const char *path, int version)
@@ -197,6 +253,8 @@ int main(void)
         cmocka_unit_test(stray_text_is_told_from_names),
         cmocka_unit_test(awkward_cells_survive_both_formats),
         cmocka_unit_test(every_shape_of_number_reads_as_strtod_does),
+        cmocka_unit_test(cells_near_a_tie_or_near_a_number_are_told_apart),
+        cmocka_unit_test(quotes_hold_across_a_long_line),
         cmocka_unit_test(hdf5_files_are_versioned_checksummed_and_replaced_whole)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
