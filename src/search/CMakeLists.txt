@@ -1,1 +1,1 @@
-evowatt_module(search PUBLIC evowatt_ge evowatt_nn evowatt_table)
+evowatt_module(search PUBLIC evowatt_ge evowatt_nn evowatt_table PRIVATE evowatt_telemetry)

@@ -3,11 +3,6 @@
 
 enum { MOST_INPUTS = 2000, MOST_LABELS = 100 };
 
-static bool is_listed(GStrv names, const char *name)
-{
-    return names && g_strv_contains((const char *const *)names, name);
-}
-
 static long find_input(const problem *self, const char *name)
 {
     for (guint i = 0; i < self->inputs->len; i++)
@@ -92,37 +87,12 @@ static bool add_named(problem *self, const problem_source *from, const char *nam
                      error);
 }
 
-static bool is_empty(const table_column *column, size_t rows)
+static bool add_default_inputs(problem *self, const problem_source *from, GError **error)
 {
-    for (size_t r = 0; r < rows; r++)
-        if (!isnan(column->values[r]))
+    g_autoptr(GPtrArray) columns = problem_default_inputs(self, from);
+    for (guint c = 0; c < columns->len; c++)
+        if (!add_named(self, from, ((const table_column *)columns->pdata[c])->about.name, error))
             return false;
-    return true;
-}
-
-static bool add_all_numbers(problem *self, const problem_source *from, GError **error)
-{
-    const settings *stage = &from->whole->stages[from->number];
-    const table_column *group = stage->group ? table_find(from->source, stage->group)
-                                             : workloads_default_column(from->source);
-    g_autoptr(GString) passed_over = g_string_new(NULL);
-    for (size_t c = 0; c < table_width(from->source); c++) {
-        const table_column *column = table_at(from->source, c);
-        const char *name = column->about.name;
-        if (column == group || g_strcmp0(name, stage->row_weights) == 0 ||
-            is_listed(stage->exclude, name) || job_find_stage(from->whole, name) >= 0)
-            continue;
-        const char *reason = table_holds_time(column)                     ? "time"
-                             : table_holds_names(column)                  ? "text"
-                             : is_empty(column, table_rows(from->source)) ? "empty"
-                                                                          : NULL;
-        if (reason)
-            g_string_append_printf(passed_over, ", %s (%s)", name, reason);
-        else if (!add_named(self, from, name, error))
-            return false;
-    }
-    if (passed_over->len)
-        problem_note(self, "Not inputs, unless --inputs names them: %s.", passed_over->str + 2);
     return true;
 }
 
@@ -153,15 +123,15 @@ bool problem_choose_inputs(problem *self, const problem_source *from, GError **e
     for (char **name = stage->exclude; name && *name; name++)
         if (job_find_stage(from->whole, *name) < 0 && !table_require(from->source, *name, error))
             return false;
-    if (!stage->inputs && !add_all_numbers(self, from, error))
+    if (!stage->inputs && !add_default_inputs(self, from, error))
         return false;
     for (char **name = stage->inputs; name && *name; name++)
-        if (!is_listed(stage->exclude, *name) && !add_named(self, from, *name, error))
+        if (!problem_excludes(stage, *name) && !add_named(self, from, *name, error))
             return false;
     bool is_last = g_str_equal(stage->target, job_last(from->whole)->target);
     for (size_t s = 0; is_last && s < from->number; s++) {
         char *part = from->whole->stages[s].target;
-        if (from->whole->stages[s].part || is_listed(stage->exclude, part))
+        if (from->whole->stages[s].part || problem_excludes(stage, part))
             continue;
         if (find_input(self, part) < 0 && !add_stage(self, from, s, error))
             return false;

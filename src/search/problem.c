@@ -115,6 +115,16 @@ static bool check_columns(problem *self, const problem_source *from, GError **er
     return any_varies || error_at(error, path, 0, "every input is constant on the training rows");
 }
 
+/* The notes say which columns were passed over, and which took rows away. */
+static problem *explain_refusal(const problem *self, GError *refusal)
+{
+    for (guint n = 0; n < self->notes->len; n++) {
+        g_autofree char *cause = refusal->message;
+        refusal->message = g_strconcat(cause, n ? " " : ". ", self->notes->pdata[n], NULL);
+    }
+    return NULL;
+}
+
 problem *problem_new(const problem_source *from, GError **error)
 {
     const settings *stage = &from->whole->stages[from->number];
@@ -132,9 +142,10 @@ problem *problem_new(const problem_source *from, GError **error)
                       .fold = g_new0(uint8_t, rows)};
     g_array_set_clear_func(self->inputs, (GDestroyNotify)model_input_clear);
     const table_column *target = table_require_numbers(from->source, stage->target, error);
-    if (!target || !workloads_read(&self->groups, from->source, stage->group, error) ||
-        !problem_choose_inputs(self, from, error))
+    if (!target || !workloads_read(&self->groups, from->source, stage->group, error))
         return NULL;
+    if (!problem_choose_inputs(self, from, error))
+        return explain_refusal(self, *error);
     self->training = (sample){.rows = rows,
                               .input_count = self->inputs->len,
                               .inputs = (model_input *)self->inputs->data,
@@ -147,15 +158,9 @@ problem *problem_new(const problem_source *from, GError **error)
                               .loss = stage->fitness == FITNESS_MAE ? LOSS_ABSOLUTE : LOSS_SQUARED};
     if (!weigh_rows(self, from, error))
         return NULL;
-    if (problem_split(self, from, error))
-        return check_columns(self, from, error) ? g_steal_pointer(&self) : NULL;
-    /* The notes say which columns took the rows away. */
-    for (guint n = 0; n < self->notes->len; n++) {
-        char *longer = g_strconcat((*error)->message, ". ", self->notes->pdata[n], NULL);
-        g_free((*error)->message);
-        (*error)->message = longer;
-    }
-    return NULL;
+    if (!problem_split(self, from, error))
+        return explain_refusal(self, *error);
+    return check_columns(self, from, error) ? g_steal_pointer(&self) : NULL;
 }
 
 void problem_free(problem *self)

@@ -44,6 +44,11 @@ void problem_note(problem *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* The range of `column` over the rows with a positive `weight`. */
 interval problem_range(const problem *self, const double *column, const double *weight);
 
+bool problem_excludes(const settings *stage, const char *name);
+
+/* The columns that are inputs if the user names none. Notes the others. The caller frees it. */
+GPtrArray *problem_default_inputs(problem *self, const problem_source *from);
+
 /* The steps of problem_new, each in its own file. */
 bool problem_choose_inputs(problem *self, const problem_source *from, GError **error);
 bool problem_split(problem *self, const problem_source *from, GError **error);

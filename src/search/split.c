@@ -86,10 +86,16 @@ static void cut_blocks(problem *self)
             self->fold[r] = (uint8_t)(position++ * count / self->training_rows);
     self->training.fold_count = count;
     self->folds_are_blocks = true;
-    problem_note(self,
-                 "With fewer than %d workloads to train on, the folds are %zu blocks of "
-                 "neighbouring rows.",
-                 FEWEST_FOLD_WORKLOADS, count);
+    if (self->groups.of_row)
+        problem_note(self,
+                     "With fewer than %d workloads to train on, the folds are %zu blocks of "
+                     "neighbouring rows.",
+                     FEWEST_FOLD_WORKLOADS, count);
+    else
+        problem_note(self,
+                     "No column is called 'workload', so the folds are %zu blocks of neighbouring "
+                     "rows. If one says what was running, name it with --group.",
+                     count);
 }
 
 bool problem_split(problem *self, const problem_source *from, GError **error)
