@@ -146,10 +146,10 @@ void show_networks(GString *page, const model *whole)
         g_autoptr(GArray) outer = g_array_new(FALSE, FALSE, sizeof(connection));
         find_connections(whole, whole->input_count + s, true, outer);
         if (outer->len && !any)
-            html_section(page, "The network",
-                         "Scaled inputs feed sigmoid nodes, whose weighted sum is the output. A "
-                         "line's width "
-                         "is its weight's size within its layer. Biases are not drawn.");
+            html_section(
+                page, "The network",
+                "Scaled inputs feed sigmoid nodes, whose weighted sum is the output. A "
+                "line's width is its weight's size within its layer. Biases are not drawn.");
         if (outer->len)
             draw_network(page, whole, whole->input_count + s, outer);
         any |= outer->len > 0;

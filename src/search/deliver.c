@@ -1,8 +1,7 @@
 #include "search/deliver.h"
 
+#include "expr/print.h"
 #include "fit/weights.h"
-
-#include <string.h>
 
 enum { IMPORTANCE_ROWS = 2048 };
 
@@ -47,16 +46,27 @@ bool deliver_constrain(evolver_outcome *outcome, problem *task, const settings *
     return true;
 }
 
-static void split_terms(const expr_node *node, GArray *terms)
+const expr_node *deliver_sum(const model *delivered)
 {
-    if (node->op == EXPR_ADD || node->op == EXPR_SUB) {
-        split_terms(expr_left(node), terms);
-        split_terms(expr_right(node), terms);
-    } else if (node->op != EXPR_CONSTANT) {
+    const expr_node *root = expr_root(&delivered->steps[delivered->step_count - 1].formula);
+    return root->op == EXPR_MAX && expr_right(root)->op == EXPR_CONSTANT ? expr_left(root) : root;
+}
+
+/* The terms other than the intercept, without their signs. */
+static GArray *list_terms(const model *chosen)
+{
+    GArray *terms = g_array_new(FALSE, FALSE, sizeof(expr));
+    g_array_set_clear_func(terms, (GDestroyNotify)expr_clear);
+    g_autoptr(GArray) all = expr_terms(deliver_sum(chosen));
+    for (guint t = 0; t < all->len; t++) {
+        const expr_node *root = g_array_index(all, expr_term, t).root;
+        if (root->op == EXPR_CONSTANT)
+            continue;
         expr term = {0};
-        expr_push_tree(&term, node);
+        expr_push_tree(&term, root);
         g_array_append_val(terms, term);
     }
+    return terms;
 }
 
 /* Multiplies the constant that leads the term's product, or else the term. */
@@ -79,14 +89,9 @@ void deliver_refit(model *chosen, problem *task, const settings *stage)
 {
     g_autoptr(model) refitted = model_copy(chosen);
     expr *last = &refitted->steps[refitted->step_count - 1].formula;
-    const expr_node *sum = expr_root(last);
-    if (sum->op == EXPR_MAX && expr_right(sum)->value == stage->floor)
-        sum = expr_left(sum);
-    g_autoptr(GArray) terms = g_array_new(FALSE, FALSE, sizeof(expr));
+    g_autoptr(GArray) terms = list_terms(chosen);
     g_autoptr(GArray) flat = g_array_new(FALSE, FALSE, sizeof(expr));
-    g_array_set_clear_func(terms, (GDestroyNotify)expr_clear);
     g_array_set_clear_func(flat, (GDestroyNotify)expr_clear);
-    split_terms(sum, terms);
     for (guint t = 0; t < terms->len; t++) {
         last->count = 0;
         expr_push_tree(last, expr_root(&g_array_index(terms, expr, t)));

@@ -9,6 +9,9 @@
 bool deliver_constrain(evolver_outcome *outcome, problem *task, const settings *stage, bool is_last,
                        GError **error);
 
+/* The last step's formula, without the floor that deliver_constrain may have put under it. */
+const expr_node *deliver_sum(const model *delivered);
+
 /* Fits the weights of the last step's terms again, on all complete rows. */
 void deliver_refit(model *chosen, problem *task, const settings *stage);
 

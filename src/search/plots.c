@@ -1,6 +1,7 @@
 #include "search/plots.h"
 
 #include "expr/print.h"
+#include "search/deliver.h"
 
 enum { DOTS = 1200, BINS = 41, MOST_TERMS = 32, SHARE_ROWS = 12000 };
 enum { CURVE_ROWS = 64, CURVE_POINTS = 21, MOST_CURVES = 64 };
@@ -60,10 +61,7 @@ static json_t *describe_residuals(const problem *task, const double *predicted)
 static model *with_terms(const model *chosen)
 {
     model *extended = model_copy(chosen);
-    const expr_node *sum = expr_root(&chosen->steps[chosen->step_count - 1].formula);
-    if (sum->op == EXPR_MAX && expr_right(sum)->op == EXPR_CONSTANT)
-        sum = expr_left(sum);
-    g_autoptr(GArray) terms = expr_terms(sum);
+    g_autoptr(GArray) terms = expr_terms(deliver_sum(chosen));
     for (guint t = 0; t < terms->len && terms->len <= MOST_TERMS; t++) {
         g_auto(expr) term = {0};
         expr_push_tree(&term, g_array_index(terms, expr_term, t).root);

@@ -1,7 +1,6 @@
 """report.html, as Chromium shows it, and the records behind it."""
 
 import html
-import json
 import re
 import shutil
 
@@ -12,6 +11,7 @@ import pytest
 from browser import view
 from conftest import ROOT, run
 from models import AWKWARD, write_table
+from searches import read_json
 
 JOB = ROOT / "jobs" / "simulated_node.yaml"
 KINDS = {
@@ -30,10 +30,6 @@ def folders(tmp_path_factory):
     return made
 
 
-def read(folder, name):
-    return json.loads((folder / name).read_text())
-
-
 @pytest.mark.parametrize(
     ("kind", "titles"),
     [
@@ -45,7 +41,7 @@ def read(folder, name):
 )
 def test_the_page_shows_the_answer_and_its_plots(kind, titles, folders):
     seen = view(folders[kind] / "report.html")
-    summary = read(folders[kind], "summary.json")
+    summary = read_json(folders[kind] / "summary.json")
     assert set(titles) <= set(seen["plots"])
     assert not seen["cut_off"]
     assert f"{summary['errors']['held_out']['rmse']:.4g} W\nheld-out RMSE" in seen["text"]
@@ -53,7 +49,7 @@ def test_the_page_shows_the_answer_and_its_plots(kind, titles, folders):
     for name, errors in summary["errors"]["held_out"]["workloads"].items():
         labels = list(seen["plots"][f"{name}: RMSE {errors['rmse']:.4g} W"].itertext())
         assert {"time (s)", "node_w (W)", "measured", "predicted", "90% interval"} <= set(labels)
-    nodes = sum(step["formula"].startswith("1/(1 + exp") for step in read(folders[kind], "model.json")["steps"])
+    nodes = sum(step["formula"].startswith("1/(1 + exp") for step in read_json(folders[kind] / "model.json")["steps"])
     assert any(f" {nodes} hidden node" in title for title in seen["plots"]) == (kind in ("nn", "grey"))
 
 
@@ -83,13 +79,13 @@ def test_the_folder_alone_gives_the_same_page(tmp_path):
 
 def test_terms_add_up_and_the_baseline_is_linear(folders):
     frame = pd.read_csv(ROOT / "inputs" / "simulated_node.csv")
-    last = read(folders["staged"], "plots.json")["stages"][-1]
+    last = read_json(folders["staged"] / "plots.json")["stages"][-1]
     predicted = run("predict", folders["staged"] / "model.json", ROOT / "inputs" / "simulated_node.csv").stdout
     means = pd.Series(map(float, predicted.split()[1:])).groupby(frame["workload"]).mean()
     added = np.sum([term["means"] for term in last["terms"]], axis=0)
     np.testing.assert_allclose(added, [means[panel["name"]] for panel in last["panels"]], rtol=1e-5)
 
-    errors = read(folders["staged"], "summary.json")["earlier_stages"][1]["linear_errors"]["training"]
+    errors = read_json(folders["staged"] / "summary.json")["earlier_stages"][1]["linear_errors"]["training"]
     rows = frame[frame["workload"].isin(errors["workloads"])]
     inputs = np.c_[np.ones(len(rows)), rows[["gpu_util", "gpu_mhz [MHz]", "gpu_mem_util"]]]
     least = np.sqrt(np.linalg.lstsq(inputs, rows["gpu_w [W]"], rcond=None)[1][0] / len(rows))
@@ -121,7 +117,9 @@ def test_a_million_rows_make_a_small_page_with_their_peaks(workloads, tmp_path):
         file["workload"] = np.arange(load.size) * workloads // load.size
     run("fit", tmp_path / "table.h5", "--target", "power", "--generations", 2, "--out", tmp_path)
     assert (tmp_path / "report.html").stat().st_size < 3_000_000
-    drawn = [value for trace in read(tmp_path, "plots.json")["stages"][0]["traces"] for value in trace["measured"]]
+    drawn = [
+        value for trace in read_json(tmp_path / "plots.json")["stages"][0]["traces"] for value in trace["measured"]
+    ]
     assert (min(drawn), max(drawn)) == (3, 987)
 
 
