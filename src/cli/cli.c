@@ -26,7 +26,11 @@ GStrv cli_parse(const cli_command *command, char **argv, const GOptionEntry *opt
         g_autofree char *hint = error_suggestion(
             typed ? typed + 2 : "", (const char *const *)names->pdata,
             typed && cause->code == G_OPTION_ERROR_UNKNOWN_OPTION ? names->len : 0);
-        (void)error_input(error, "%s%s", cause->message, hint);
+        bool may_be_foreign = !*hint && cause->code == G_OPTION_ERROR_UNKNOWN_OPTION &&
+                              strstr(command->arguments, "-- COMMAND");
+        (void)error_input(error, "%s%s", cause->message,
+                          may_be_foreign ? "; if it is the command's, put -- before the command"
+                                         : hint);
         return NULL;
     }
     int count = arguments ? (int)g_strv_length(arguments) : 0;

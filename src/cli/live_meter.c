@@ -4,6 +4,7 @@
 #include "search/apply.h"
 #include "telemetry/columns.h"
 #include "telemetry/resample.h"
+#include "telemetry/units.h"
 
 struct live_meter {
     const model *predictor;
@@ -39,9 +40,11 @@ live_meter *live_meter_new(const model *predictor, const char *path, sensor_sett
                            GError **error)
 {
     const quantity *target = &predictor->target;
-    if (g_strcmp0(target->unit, "W") != 0) {
-        error_set_at(error, path, 0, "predicts '%s' in %s, and a meter needs W", target->name,
-                     target->unit ? target->unit : "no stated unit");
+    double factor;
+    if (g_strcmp0(units_standard(target->unit, &factor), "W") != 0 || factor != 1) {
+        error_set_at(error, path, 0, "predicts '%s' in %s, and a meter needs W%s", target->name,
+                     target->unit ? target->unit : "no stated unit",
+                     target->unit ? "" : "; add [W] to its header in the table, and fit again");
         return NULL;
     }
     live_meter *self = g_new(live_meter, 1);

@@ -157,3 +157,5 @@ def test_an_input_that_cannot_be_matched_is_refused_before_the_command_runs(tmp_
 def test_a_model_of_something_else_is_refused(tmp_path):
     model = model_of(tmp_path, BUSY, "cpu_busy", unit="kWh")
     assert "in kWh, and a meter needs W" in run("monitor", model, status=2).stderr
+    assert "needs W" in run("monitor", model_of(tmp_path, BUSY, "cpu_busy", unit="mW"), status=2).stderr
+    assert energy_of(run("monitor", model_of(tmp_path, BUSY, "9 + cpu_busy", unit="Watts"), "--time", "0.3s"))[0] > 0

@@ -63,6 +63,7 @@ def test_an_export_replaces_only_an_export(grey, tmp_path, language):
         (["fit", TABLE, "--inputs", "a", "b"], "unexpected 'b'"),
         (["train"], "--help' lists them"),
         (["record", "--out", "r.h5", "echo", "--time", "5"], "then -- and the command"),
+        (["record", "--out", "r.h5", "ls", "-l"], "put -- before the command"),
         (["record", "--out", "r.csv", "--", "true"], "a recording is HDF5"),
         (["monitor", "MODEL", "echo", "--time", "5"], "then -- and the command"),
         (["monitor", "MODEL", "--prometheus", "table.csv"], "must name a .prom file"),
