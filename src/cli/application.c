@@ -2,11 +2,25 @@
 
 #include "cli/cli.h"
 
+static table *read_table(const char *path, const model *predictor, const char *group,
+                         GError **error)
+{
+    size_t count = predictor->input_count;
+    g_autofree const char **wanted = g_new0(const char *, count + 3);
+    for (size_t i = 0; i < count; i++) {
+        const model_input *input = &predictor->inputs[i];
+        wanted[i] = input->label ? input->column : input->about.name;
+    }
+    wanted[count] = group;
+    wanted[count + 1] = group ? predictor->target.name : NULL;
+    return table_read_some(path, wanted, error);
+}
+
 bool application_open(application *self, const char *model_path, const char *table_path,
-                      GError **error)
+                      const char *group, GError **error)
 {
     if (!(self->model = cli_read_model(model_path, error)) ||
-        !(self->table = table_read(table_path, error)) ||
+        !(self->table = read_table(table_path, self->model, group, error)) ||
         !apply_bind(&self->inputs, self->model, self->table, error))
         return false;
     self->rows = table_rows(self->table);

@@ -35,7 +35,7 @@ static int run(const cli_command *self, char **argv, GError **error)
     g_auto(application) applied = {0};
     if (arguments && (level < 0.01 || level > 0.99))
         return error_input(error, "--interval must be from 0.01 to 0.99, not %g", level);
-    if (!arguments || !application_open(&applied, arguments[0], arguments[1], error))
+    if (!arguments || !application_open(&applied, arguments[0], arguments[1], NULL, error))
         return 0;
     const model *predictor = applied.model;
     if (!isnan(level) && !predictor->spread.known)

@@ -41,7 +41,9 @@ static int run(const cli_command *self, char **argv, GError **error)
     g_auto(application) applied = {0};
     g_auto(workloads) groups = {0};
     const table_column *target;
-    if (!arguments || !application_open(&applied, arguments[0], arguments[1], error) ||
+    if (!arguments ||
+        !application_open(&applied, arguments[0], arguments[1], group ? group : WORKLOADS_COLUMN,
+                          error) ||
         !(target = apply_require(applied.table, &applied.model->target, error)) ||
         !workloads_read(&groups, applied.table, group, error))
         return 0;

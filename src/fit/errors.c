@@ -3,7 +3,8 @@
 void errors_add(error_sums *self, double predicted, double measured)
 {
     double miss = isnan(predicted) ? INFINITY : fabs(predicted - measured);
-    self->rows++;
+    if (!self->rows++)
+        self->origin = measured;
     self->squares += miss * miss;
     self->absolutes += miss;
     self->largest = MAX(self->largest, miss);
@@ -11,21 +12,23 @@ void errors_add(error_sums *self, double predicted, double measured)
         self->nonzero_rows++;
         self->relatives += miss / fabs(measured);
     }
-    double step = measured - self->mean;
-    self->mean += step / (double)self->rows;
-    self->spread += step * (measured - self->mean);
+    double excess = measured - self->origin;
+    self->excess += excess;
+    self->excess_squares += excess * excess;
 }
 
 error_measures errors_measure(const error_sums *self)
 {
     double rmse = sqrt(self->squares / (double)self->rows);
+    double mean_excess = self->excess / (double)self->rows;
+    double spread = self->excess_squares - self->excess * mean_excess;
     return (error_measures){.rows = self->rows,
                             .rmse = rmse,
                             .mae = self->absolutes / (double)self->rows,
                             .max_error = self->largest,
                             .mape = 100 * self->relatives / (double)self->nonzero_rows,
-                            .r2 = self->spread > 0 ? 1 - self->squares / self->spread : NAN,
-                            .cv = rmse / fabs(self->mean)};
+                            .r2 = spread > 0 ? 1 - self->squares / spread : NAN,
+                            .cv = rmse / fabs(self->origin + mean_excess)};
 }
 
 json_t *errors_to_json(const error_measures *self)

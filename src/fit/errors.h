@@ -8,7 +8,7 @@
 typedef struct {
     size_t rows, nonzero_rows;
     double squares, absolutes, relatives, largest;
-    double mean, spread; /* Of the measurements. */
+    double origin, excess, excess_squares; /* The first measurement, and all the others' over it. */
 } error_sums;
 
 typedef struct {

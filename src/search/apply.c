@@ -1,6 +1,7 @@
 #include "search/apply.h"
 
 #include "base/number.h"
+#include "table/doubles.h"
 
 const table_column *apply_require(const table *source, const quantity *about, GError **error)
 {
@@ -52,7 +53,7 @@ void bound_inputs_clear(bound_inputs *self)
 double *apply_predict(const model *predictor, const bound_inputs *inputs, size_t rows)
 {
     g_autofree double **steps = g_new0(double *, predictor->step_count);
-    double *predicted = steps[predictor->step_count - 1] = g_new(double, MAX(rows, 1));
+    double *predicted = steps[predictor->step_count - 1] = doubles_resize(NULL, rows);
     model_predict_rows(predictor, inputs->columns, rows, steps);
     return predicted;
 }
@@ -71,9 +72,10 @@ char *apply_describe_outside(const model *predictor, const bound_inputs *inputs,
     g_autoptr(GString) list = g_string_new(NULL);
     for (size_t i = 0; i < predictor->input_count; i++) {
         interval range = predictor->inputs[i].range;
+        const double *values = inputs->columns[i];
         size_t count = 0;
         for (size_t r = 0; r < rows; r++) {
-            bool beyond = inputs->columns[i][r] < range.low || inputs->columns[i][r] > range.high;
+            bool beyond = (values[r] < range.low) | (values[r] > range.high);
             outside[r] |= beyond;
             count += beyond;
         }
@@ -92,7 +94,7 @@ char *apply_describe_outside(const model *predictor, const bound_inputs *inputs,
 const table_column *workloads_default_column(const table *source)
 {
     for (size_t c = 0; c < table_width(source); c++)
-        if (g_ascii_strcasecmp(table_at(source, c)->about.name, "workload") == 0)
+        if (g_ascii_strcasecmp(table_at(source, c)->about.name, WORKLOADS_COLUMN) == 0)
             return table_at(source, c);
     return NULL;
 }

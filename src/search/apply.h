@@ -36,7 +36,9 @@ typedef struct {
     int32_t *of_row; /* -1 where the cell is empty. NULL if the table has no workloads. */
 } workloads;
 
-/* The column called "workload", in any case, or NULL. */
+#define WORKLOADS_COLUMN "workload"
+
+/* The column of that name, in any case, or NULL. */
 const table_column *workloads_default_column(const table *source);
 
 /* From the column `name`, or else from the default one if there is one. */

@@ -4,7 +4,7 @@
 
 #include "table/table.h"
 
-table *csv_read(const char *path, GError **error);
+table *csv_read(const char *path, const char *const *wanted, GError **error);
 bool csv_write(const table *self, const char *path, GError **error);
 
 #endif

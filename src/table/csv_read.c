@@ -11,6 +11,7 @@
 typedef struct {
     double *values;
     label_set labels;
+    bool passed_over; /* It then has no values. */
 } growing_column;
 
 typedef struct {
@@ -57,6 +58,8 @@ static void turn_to_text(growing_column *column, size_t rows)
 static bool take_cell(reader *self, size_t index, size_t row, size_t line, GError **error)
 {
     growing_column *column = &self->columns[index];
+    if (column->passed_over)
+        return true;
     decimal_style *style = &self->styles[index];
     const char *cell = self->cell->str;
     double *value = &column->values[row];
@@ -90,7 +93,8 @@ static void grow(reader *self, size_t capacity)
 {
     self->capacity = capacity;
     for (size_t i = 0; i < self->layout.width; i++)
-        self->columns[i].values = doubles_resize(self->columns[i].values, capacity);
+        if (!self->columns[i].passed_over)
+            self->columns[i].values = doubles_resize(self->columns[i].values, capacity);
 }
 
 static void count_row(reader *self, size_t line, bool filled)
@@ -125,7 +129,8 @@ static bool read_row(reader *self, text_range text, GError **error)
     bool fits = true;
     for (size_t i = count; i < width; i++) {
         fits &= !filled || !*self->layout.columns[i].name;
-        self->columns[i].values[self->rows] = NAN;
+        if (!self->columns[i].passed_over)
+            self->columns[i].values[self->rows] = NAN;
     }
     for (; fields_next(&cursor, self->cell); count++)
         fits &= !self->cell->len;
@@ -170,7 +175,7 @@ static bool read_waiting_column(reader *self, size_t index, GError **error)
 static bool read_waiting(reader *self, GError **error)
 {
     for (size_t i = 0; self->waiting.rows && i < self->layout.width; i++)
-        if (!read_waiting_column(self, i, error))
+        if (!self->columns[i].passed_over && !read_waiting_column(self, i, error))
             return false;
     self->waiting.rows = 0;
     return true;
@@ -227,6 +232,10 @@ static table *assemble(reader *self, GError **error)
         growing_column *column = &self->columns[i];
         quantity about = self->layout.columns[i];
         g_autofree char *made_up = NULL;
+        if (column->passed_over) {
+            table_pass_over(result, about.name);
+            continue;
+        }
         if (!*about.name) {
             size_t row = 0;
             while (row < rows && isnan(column->values[row]))
@@ -285,7 +294,23 @@ static bool check_last_row(const table *data, GError **error)
     return true;
 }
 
-table *csv_read(const char *path, GError **error)
+/* Columns that are not wanted still matter where they could show the file's decimal mark, which
+ * bare cells between commas cannot, and where they could name a row of totals. */
+static void choose_columns(reader *self, const char *const *wanted)
+{
+    const layout *shape = &self->layout;
+    text_range ahead = line_reader_ahead(self->in);
+    bool plain =
+        shape->separator == ',' && !memchr(ahead.begin, '"', (size_t)(ahead.end - ahead.begin));
+    for (size_t i = 0; i < shape->width; i++) {
+        const char *name = shape->columns[i].name;
+        self->columns[i].passed_over =
+            plain && i > 0 && !shape->holds_text[i] && *name && !table_may_want(wanted, name);
+        self->styles[i].words = shape->holds_text[i] || self->columns[i].passed_over;
+    }
+}
+
+table *csv_read(const char *path, const char *const *wanted, GError **error)
 {
     g_auto(reader)
         self = {line_reader_open(path, error), .marks = g_array_new(FALSE, FALSE, sizeof(size_t)),
@@ -302,8 +327,7 @@ table *csv_read(const char *path, GError **error)
     self.columns = g_new0(growing_column, width);
     self.row = g_new(double, width);
     self.styles = g_new0(decimal_style, width);
-    for (size_t i = 0; i < width; i++)
-        self.styles[i].words = self.layout.holds_text[i];
+    choose_columns(&self, wanted);
     grow(&self, line_reader_estimate(self.in));
     self.waiting = grid_new(width, separator);
     if (!read_rows(&self, error) ||

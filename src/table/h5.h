@@ -4,6 +4,7 @@
 #define TABLE_H5_H
 
 #include "base/error.h"
+#include "table/labels.h"
 
 #include <stdint.h>
 
@@ -74,6 +75,10 @@ double *h5_get_numbers(const h5_file *self, const char *name, const char *field,
                        GError **error);
 GStrv h5_get_texts(const h5_file *self, const char *name, const char *field, GError **error);
 GByteArray *h5_get_bytes(const h5_file *self, const char *name, GError **error);
+
+/* As h5_get_texts, but each text is a code in `labels`, or NaN if `is_missing` says so. */
+double *h5_get_labels(const h5_file *self, const char *name, const char *field,
+                      bool (*is_missing)(const char *), label_set *labels, GError **error);
 
 /* Attributes: NULL, or `otherwise`, if there is none of that type. The caller frees text. */
 char *h5_text(const h5_file *self, const char *object, const char *key);

@@ -3,6 +3,7 @@
 #include "table/doubles.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -234,40 +235,84 @@ GByteArray *h5_get_bytes(const h5_file *self, const char *name, GError **error)
 }
 
 /* Text as the library gave it: pointers to free, or padded cells that need not end in NUL. */
-static GStrv unpack_texts(hid_t type, char *data, size_t count)
+typedef struct {
+    char *data;
+    size_t count, width;
+    bool variable, spaced;
+} raw_texts;
+
+static raw_texts allocate_texts(hid_t type, size_t count)
 {
-    GStrv texts = g_new0(char *, count + 1);
     size_t width = H5Tget_size(type);
-    bool variable = H5Tis_variable_str(type) > 0;
-    bool spaced = H5Tget_strpad(type) == H5T_STR_SPACEPAD;
-    for (size_t i = 0; i < count; i++) {
-        if (variable) {
-            char *text = ((char **)data)[i];
-            texts[i] = g_utf8_make_valid(text ? text : "", -1);
-            H5free_memory(text);
-        } else {
-            texts[i] =
-                g_utf8_make_valid(data + i * width, (gssize)strnlen(data + i * width, width));
-            if (spaced)
-                g_strchomp(texts[i]);
-        }
-    }
+    return (raw_texts){g_try_malloc0_n(count + 1, width), count, width,
+                       H5Tis_variable_str(type) > 0, H5Tget_strpad(type) == H5T_STR_SPACEPAD};
+}
+
+static void clear_texts(raw_texts *self)
+{
+    for (size_t i = 0; self->data && self->variable && i < self->count; i++)
+        H5free_memory(((char **)self->data)[i]);
+    g_free(self->data);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(raw_texts, clear_texts)
+
+static char *text_at(const raw_texts *self, size_t index)
+{
+    const char *cell = self->data + index * self->width;
+    if (self->variable)
+        return g_utf8_make_valid(*(char **)cell ? *(char **)cell : "", -1);
+    char *text = g_utf8_make_valid(cell, (gssize)strnlen(cell, self->width));
+    return self->spaced ? g_strchomp(text) : text;
+}
+
+static bool repeats(const raw_texts *self, size_t index)
+{
+    const char *cell = self->data + index * self->width;
+    return index > 0 && (self->variable ? g_strcmp0(((char **)cell)[0], ((char **)cell)[-1])
+                                        : memcmp(cell, cell - self->width, self->width)) == 0;
+}
+
+static GStrv unpack_texts(const raw_texts *self)
+{
+    GStrv texts = g_new0(char *, self->count + 1);
+    for (size_t i = 0; i < self->count; i++)
+        texts[i] = text_at(self, i);
     return texts;
 }
 
-GStrv h5_get_texts(const h5_file *self, const char *name, const char *field, GError **error)
+static bool read_texts(const h5_file *self, const char *name, const char *field, raw_texts *raw,
+                       GError **error)
 {
     g_auto(h5_id) dataset = H5Dopen2(self->id, name, H5P_DEFAULT);
     g_auto(h5_id) stored = stored_type(dataset, field);
     g_auto(h5_id) type = H5Tget_native_type(stored, H5T_DIR_DEFAULT);
     h5_shape shape;
     if (!expect(self, name, field, H5_TEXTS, H5Tget_size(type) + 32, &shape, error))
+        return false;
+    *raw = allocate_texts(type, shape.rows * shape.columns);
+    return raw->data ? read_as(self, name, field, type, 0, shape.rows, raw->data, error)
+                     : unreadable(self, name, error);
+}
+
+GStrv h5_get_texts(const h5_file *self, const char *name, const char *field, GError **error)
+{
+    g_auto(raw_texts) raw = {0};
+    return read_texts(self, name, field, &raw, error) ? unpack_texts(&raw) : NULL;
+}
+
+double *h5_get_labels(const h5_file *self, const char *name, const char *field,
+                      bool (*is_missing)(const char *), label_set *labels, GError **error)
+{
+    g_auto(raw_texts) raw = {0};
+    if (!read_texts(self, name, field, &raw, error))
         return NULL;
-    size_t count = shape.rows * shape.columns;
-    g_autofree char *data = g_malloc0_n(count + 1, H5Tget_size(type));
-    return read_as(self, name, field, type, 0, shape.rows, data, error)
-               ? unpack_texts(type, data, count)
-               : NULL;
+    double *codes = doubles_resize(NULL, raw.count), code = NAN;
+    for (size_t i = 0; i < raw.count; codes[i++] = code)
+        if (!repeats(&raw, i)) {
+            g_autofree char *text = text_at(&raw, i);
+            code = labels_code(labels, is_missing(text) ? NULL : text);
+        }
+    return codes;
 }
 
 GStrv h5_texts(const h5_file *self, const char *object, const char *key)
@@ -280,9 +325,8 @@ GStrv h5_texts(const h5_file *self, const char *object, const char *key)
     hssize_t count = H5Sget_simple_extent_npoints(space);
     if (content_of(type) != H5_TEXTS || count < 1)
         return NULL;
-    g_autofree char *data = g_try_malloc0_n((size_t)count, H5Tget_size(type));
-    return data && H5Aread(attribute, type, data) >= 0 ? unpack_texts(type, data, (size_t)count)
-                                                       : NULL;
+    g_auto(raw_texts) raw = allocate_texts(type, (size_t)count);
+    return raw.data && H5Aread(attribute, type, raw.data) >= 0 ? unpack_texts(&raw) : NULL;
 }
 
 char *h5_text(const h5_file *self, const char *object, const char *key)

@@ -23,7 +23,8 @@ struct table {
     size_t rows;
     GPtrArray *columns;
     GHashTable *by_name;
-    GArray *marks; /* Only where rows and lines fall out of step. */
+    GPtrArray *names; /* With those of the columns that were passed over. */
+    GArray *marks;    /* Only where rows and lines fall out of step. */
 };
 
 static void free_column(gpointer data)
@@ -39,8 +40,11 @@ static void free_column(gpointer data)
 table *table_new(const char *source, size_t rows)
 {
     table *self = g_new(table, 1);
-    *self = (table){g_strdup(source), rows, g_ptr_array_new_with_free_func(free_column),
+    *self = (table){g_strdup(source),
+                    rows,
+                    g_ptr_array_new_with_free_func(free_column),
                     g_hash_table_new(g_str_hash, g_str_equal),
+                    g_ptr_array_new_with_free_func(g_free),
                     g_array_new(FALSE, FALSE, sizeof(line_mark))};
     return self;
 }
@@ -50,6 +54,7 @@ void table_free(table *self)
     if (!self)
         return;
     g_hash_table_unref(self->by_name);
+    g_ptr_array_unref(self->names);
     g_ptr_array_unref(self->columns);
     g_array_unref(self->marks);
     g_free(self->source);
@@ -63,7 +68,22 @@ table_column *table_add(table *self, const quantity *about, double *values, GPtr
     *stored = (stored_column){{quantity_copy(about), values, labels}, self->rows};
     g_ptr_array_add(self->columns, stored);
     g_hash_table_insert(self->by_name, stored->column.about.name, stored);
+    g_ptr_array_add(self->names, g_strdup(about->name));
     return &stored->column;
+}
+
+void table_pass_over(table *self, const char *name)
+{
+    g_ptr_array_add(self->names, g_strdup(name));
+}
+
+bool table_may_want(const char *const *wanted, const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *const *each = wanted; each && *each; each++)
+        if (g_ascii_strncasecmp(*each, name, length) == 0 && strchr(" [(", (*each)[length]))
+            return true;
+    return !wanted;
 }
 
 const char *table_source(const table *self)
@@ -104,11 +124,12 @@ const table_column *table_require(const table *self, const char *name, GError **
     const table_column *column = table_find(self, name);
     if (column)
         return column;
-    g_autofree const char **names = g_new0(const char *, table_width(self) + 1);
-    for (size_t i = 0; i < table_width(self); i++)
-        names[i] = table_at(self, i)->about.name;
-    g_autofree char *hint = error_suggestion(name, names, table_width(self));
-    if (!*hint && table_width(self) <= 24) {
+    size_t count = self->names->len;
+    g_autofree const char **names = g_new0(const char *, count + 1);
+    for (size_t i = 0; i < count; i++)
+        names[i] = self->names->pdata[i];
+    g_autofree char *hint = error_suggestion(name, names, count);
+    if (!*hint && count <= 24) {
         g_autofree char *list = g_strjoinv(", ", (GStrv)names);
         g_free(hint);
         hint = g_strconcat("; the columns are ", list, NULL);
@@ -217,7 +238,12 @@ size_t table_line(const table *self, size_t row)
 
 table *table_read(const char *path, GError **error)
 {
-    return h5_recognise(path) ? table_read_h5(path, error) : csv_read(path, error);
+    return table_read_some(path, NULL, error);
+}
+
+table *table_read_some(const char *path, const char *const *wanted, GError **error)
+{
+    return h5_recognise(path) ? table_read_h5(path, wanted, error) : csv_read(path, wanted, error);
 }
 
 bool table_write(const table *self, const char *path, GError **error)

@@ -54,6 +54,16 @@ const char *table_label(const table_column *column, size_t row);
 /* Reads HDF5 or delimited text, whichever `path` holds; "-" is text on standard input. */
 table *table_read(const char *path, GError **error);
 
+/* The same, but quicker: it may pass over the columns that are not among `wanted`. */
+table *table_read_some(const char *path, const char *const *wanted, GError **error);
+
+/* For readers. False if table_find could not give this column for any of `wanted`, in any case.
+ * With NULL, all are wanted. */
+bool table_may_want(const char *const *wanted, const char *name);
+
+/* Records a column that was passed over, so that messages can still suggest it. */
+void table_pass_over(table *self, const char *name);
+
 /* Writes HDF5 if `path` ends in .h5 or .hdf5, else CSV, atomically; "-" is standard output. */
 bool table_write(const table *self, const char *path, GError **error);
 

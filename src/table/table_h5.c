@@ -2,7 +2,6 @@
 
 #include "table/cell.h"
 #include "table/h5.h"
-#include "table/labels.h"
 
 #include <math.h>
 
@@ -41,15 +40,15 @@ bool table_write_h5(const table *self, const char *path, GError **error)
 typedef struct {
     const h5_file *file;
     bool native;
+    const char *const *wanted;
     table *result; /* Made when the first column tells the number of rows. */
     GError **error;
 } reader;
 
 #define refuse(in, ...) error_at((in)->error, h5_path((in)->file), 0, __VA_ARGS__)
 
-/* Takes `values` and `texts`, even on failure. `dataset` may have attributes that describe it. */
-static bool add(reader *in, const char *header, const char *dataset, size_t rows, double *values,
-                GPtrArray *texts)
+/* `dataset`, if there is one, may have attributes that describe the column. */
+static quantity describe(const reader *in, const char *header, const char *dataset)
 {
     quantity about = in->native ? (quantity){.name = g_strdup(header)} : cell_read_header(header);
     if (dataset) {
@@ -67,39 +66,50 @@ static bool add(reader *in, const char *header, const char *dataset, size_t rows
         if (!about.kind && pandas_type && g_str_has_prefix(pandas_type, "datetime"))
             about.kind = g_strdup("time");
     }
-    for (size_t row = 0; row < rows; row++)
-        if (isinf(values[row]))
-            values[row] = NAN;
+    return about;
+}
+
+/* Takes `about`, `values` and `texts`, even on failure. Without values, it is passed over. */
+static bool add(reader *in, quantity about, size_t rows, double *values, GPtrArray *texts)
+{
+    for (size_t row = 0; values && !texts && row < rows; row++)
+        values[row] = fabs(values[row]) == INFINITY ? NAN : values[row];
     if (!in->result)
         in->result = table_new(h5_path(in->file), rows);
     bool fits = true;
     if (rows != table_rows(in->result))
-        fits = refuse(in, "'%s' has %zu rows, but '%s' has %zu", about.name, rows,
-                      table_at(in->result, 0)->about.name, table_rows(in->result));
+        fits = refuse(in, "'%s' has %zu rows, but the columns before it have %zu", about.name, rows,
+                      table_rows(in->result));
     else if (table_find(in->result, about.name))
         fits = refuse(in, "two columns are named '%s'", about.name);
-    table_add(in->result, &about, values, texts);
+    if (values)
+        table_add(in->result, &about, values, texts);
+    else
+        table_pass_over(in->result, about.name);
     quantity_clear(&about);
     return fits;
+}
+
+static bool is_empty(const char *text)
+{
+    return !*text;
 }
 
 static bool add_vector(reader *in, const char *header, const char *dataset, const char *field)
 {
     h5_shape shape = h5_describe(in->file, dataset, field);
-    const char *described = field ? NULL : dataset;
-    if (shape.content != H5_TEXTS) {
-        double *values = h5_get_numbers(in->file, dataset, field, &shape.rows, in->error);
-        return values && add(in, header, described, shape.rows, values, NULL);
-    }
-    g_auto(GStrv) texts = h5_get_texts(in->file, dataset, field, in->error);
-    if (!texts)
-        return false;
+    quantity about = describe(in, header, field ? NULL : dataset);
+    if (!table_may_want(in->wanted, about.name))
+        return add(in, about, shape.rows, NULL, NULL);
     label_set codes = {0};
-    double *values = g_new(double, shape.rows + 1);
-    for (size_t row = 0; row < shape.rows; row++)
-        values[row] = labels_code(
-            &codes, (in->native ? !*texts[row] : cell_is_missing(texts[row])) ? NULL : texts[row]);
-    return add(in, header, described, shape.rows, values, labels_finish(&codes));
+    double *values = shape.content == H5_TEXTS
+                         ? h5_get_labels(in->file, dataset, field,
+                                         in->native ? is_empty : cell_is_missing, &codes, in->error)
+                         : h5_get_numbers(in->file, dataset, field, &shape.rows, in->error);
+    if (values)
+        return add(in, about, shape.rows, values, labels_finish(&codes));
+    quantity_clear(&about);
+    return false;
 }
 
 /* Reads a slab of rows at a time, so that the matrix is never held beside its columns. */
@@ -129,7 +139,8 @@ static bool add_matrix(reader *in, const char *dataset, GStrv headers)
                 ((double *)columns->pdata[i])[first + row] = slab[row * shape.columns + i];
     }
     for (size_t i = 0; i < shape.columns; i++)
-        if (!add(in, headers[i], dataset, shape.rows, g_steal_pointer(&columns->pdata[i]), NULL))
+        if (!add(in, describe(in, headers[i], dataset), shape.rows,
+                 g_steal_pointer(&columns->pdata[i]), NULL))
             return false;
     return true;
 }
@@ -293,7 +304,7 @@ static bool add_group(reader *in, const char *group, int depth)
     return add_group(in, groups->pdata[0], depth + 1);
 }
 
-table *table_read_h5(const char *path, GError **error)
+table *table_read_h5(const char *path, const char *const *wanted, GError **error)
 {
     g_autoptr(h5_file) file = h5_open(path, error);
     if (!file)
@@ -301,7 +312,7 @@ table *table_read_h5(const char *path, GError **error)
     g_autofree char *format = h5_format(file);
     if (format && !h5_expect_format(file, "table", TABLE_VERSION, error))
         return NULL;
-    reader in = {file, format != NULL, NULL, error};
+    reader in = {file, format != NULL, wanted, NULL, error};
     bool read = add_group(&in, "/", 0) && (in.result || refuse(&in, "holds no columns"));
     g_autoptr(table) result = in.result;
     return read ? g_steal_pointer(&result) : NULL;

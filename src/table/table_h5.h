@@ -4,7 +4,7 @@
 
 #include "table/table.h"
 
-table *table_read_h5(const char *path, GError **error);
+table *table_read_h5(const char *path, const char *const *wanted, GError **error);
 bool table_write_h5(const table *self, const char *path, GError **error);
 
 #endif

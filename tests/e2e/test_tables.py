@@ -1,5 +1,6 @@
 """Tables as h5py, pandas and NumPy save them, and as they read ours."""
 
+import json
 import resource
 import signal
 
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from conftest import run
+from models import write_model
 
 CLEAN = "workload,load,power\nlud,3,12.5\nlud,4,\nseñal,5,0.25\n"
 NUMERIC = "load,power\n3,12.5\n4,\n5,0.25\n"
@@ -67,7 +69,7 @@ def test_h5py_layouts(tmp_path, fill, expected):
 @pytest.mark.parametrize(
     "datasets, cause",
     [
-        ({"a": {"data": [1, 2]}, "b": {"data": [1]}}, "'b' has 1 rows, but 'a' has 2"),
+        ({"a": {"data": [1, 2]}, "b": {"data": [1]}}, "'b' has 1 rows, but the columns before it have 2"),
         ({"a/x": {"data": [1]}, "b/x": {"data": [1]}}, "several groups"),
         ({"a": {"data": np.zeros(999), "compression": "lzf"}}, "save it with gzip or none"),
         ({"a": {"shape": (2**45,), "dtype": "f8", "chunks": (8,)}}, "larger than this machine's memory"),
@@ -125,3 +127,20 @@ def test_a_failed_write_keeps_the_old_table(tmp_path, name):
     )
     assert as_text(tmp_path / name) == CLEAN
     assert [path.name for path in tmp_path.iterdir()] == [name]
+
+
+@pytest.mark.parametrize("name", ["t.h5", "t.csv"])
+def test_columns_that_a_model_does_not_need_change_nothing(tmp_path, name):
+    text = "n,a,spare,b [V],other,Workload,power_w\n1,1,9,2,,7,5\n2,3,9,4,8,7,12\n3,5,9,6,8,8,17\n"
+    run("convert", "-", tmp_path / "t.h5", input=text)
+    (tmp_path / "t.csv").write_text(text.replace("\n2,", "\n ,").replace(",12\n", ",12,\n"))
+    model = write_model(tmp_path / "m.json", ["a", "b"], [("power_w", "a + 2*b")])
+    assert run("predict", model, tmp_path / name).stdout == "prediction\n5\n11\n17\n"
+    scores = json.loads(run("score", model, tmp_path / name, "--json").stdout)
+    assert {key: each["max_error"] for key, each in scores["workloads"].items()} == {"7": 1, "8": 0}
+    assert "did you mean 'spare'" in run("score", model, tmp_path / name, "--group", "spar", status=2).stderr
+
+
+def test_a_column_that_is_not_needed_still_shows_the_decimal_mark(tmp_path):
+    model = write_model(tmp_path / "m.json", ["a"], [("power_w", "a")])
+    assert run("predict", model, "-", input="n\ta\tb\n1\t1,234\t0,5\n").stdout == "prediction\n1.234\n"
