@@ -2,12 +2,24 @@
 #include "base/number.h"
 #include "cli/cli.h"
 #include "report/alignment.h"
+#include "table/lines.h"
+#include "table/table_h5.h"
 
 #include <sys/stat.h>
 
 static bool is_recipe(const char *path)
 {
     return g_str_has_suffix(path, ".yaml") || g_str_has_suffix(path, ".yml");
+}
+
+static bool is_aligned_table(const char *path)
+{
+    static const char header[] = "time [s],time_end [s]";
+    g_autoptr(line_reader) in = line_reader_open(path, NULL);
+    text_range line;
+    return table_h5_is_ours(path) ||
+           (in && line_reader_next(in, &line) && line.end - line.begin >= (long)strlen(header) &&
+            memcmp(line.begin, header, strlen(header)) == 0);
 }
 
 static bool check_output(const recipe *plan, const char *out, GError **error)
@@ -18,6 +30,12 @@ static bool check_output(const recipe *plan, const char *out, GError **error)
             if (stat(*path, &input) == 0 && input.st_dev == target.st_dev &&
                 input.st_ino == target.st_ino)
                 return error_at(error, out, 0, "--out would replace one of the logs");
+    /* With the table's name forgotten, the first log takes its place. */
+    if (!g_str_equal(out, "-") && stat(out, &target) == 0 && S_ISREG(target.st_mode) &&
+        target.st_size > 0 && !is_aligned_table(out))
+        return error_at(
+            error, out, 0,
+            "exists, and is not a table that align wrote; remove it, or give another --out");
     return !is_recipe(out) || error_at(error, out, 0, "--out names the table, not a recipe");
 }
 

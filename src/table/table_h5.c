@@ -317,3 +317,9 @@ table *table_read_h5(const char *path, const char *const *wanted, GError **error
     g_autoptr(table) result = in.result;
     return read ? g_steal_pointer(&result) : NULL;
 }
+
+bool table_h5_is_ours(const char *path)
+{
+    g_autoptr(h5_file) file = h5_recognise(path) ? h5_open(path, NULL) : NULL;
+    return file && h5_expect_format(file, "table", TABLE_VERSION, NULL);
+}

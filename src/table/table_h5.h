@@ -7,4 +7,6 @@
 table *table_read_h5(const char *path, const char *const *wanted, GError **error);
 bool table_write_h5(const table *self, const char *path, GError **error);
 
+bool table_h5_is_ours(const char *path); /* True for a file that table_write_h5 wrote. */
+
 #endif
