@@ -29,7 +29,8 @@ static bool load(workload *self, const char *path, const table *data, const char
                  GError **error)
 {
     g_autofree char *text = file_read_text(path, LARGEST_FILE_BYTES, error);
-    if (!text || !table_require_numbers(data, target, error))
+    const table_column *measured = text ? table_require_numbers(data, target, error) : NULL;
+    if (!measured)
         return false;
     self->rows = table_rows(data);
     self->stride = kernel_stride(self->rows);
@@ -41,7 +42,7 @@ static bool load(workload *self, const char *path, const table *data, const char
     for (size_t c = 0; c < table_width(data); c++) {
         const table_column *column = table_at(data, c);
         names[c] = column->about.name;
-        target_index = g_str_equal(names[c], target) ? c : target_index;
+        target_index = column == measured ? c : target_index;
         for (size_t r = 0; r < self->stride; r++)
             self->matrix[c * self->stride + r] =
                 column->labels || !self->rows ? NAN : (float)column->values[r % self->rows];

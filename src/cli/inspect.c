@@ -1,8 +1,7 @@
 #include "cli/cli.h"
+#include "model/file.h"
 #include "telemetry/formats/format.h"
 #include "telemetry/recipe.h"
-
-#include <jansson.h>
 
 typedef struct {
     size_t count, gaps;
@@ -24,18 +23,16 @@ static figures measure(const telemetry_log *log, const series *each)
         double value = each->values[i];
         if (isnan(value))
             continue;
-        all.sum = isnan(all.first) ? value : all.sum + value;
-        all.first = isnan(all.first) ? value : all.first;
+        if (isnan(all.first)) {
+            all.first = all.min = all.max = value;
+            all.sum = 0;
+        }
+        all.sum += value;
         all.last = value;
-        all.min = fmin(all.min, value);
-        all.max = fmax(all.max, value);
+        all.min = MIN(all.min, value);
+        all.max = MAX(all.max, value);
     }
     return all;
-}
-
-static json_t *number(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
 }
 
 static json_t *series_json(const telemetry_log *log, const series *each)
@@ -45,14 +42,15 @@ static json_t *series_json(const telemetry_log *log, const series *each)
                        : log->jobs->len ? log->extent
                                         : each->extent;
     size_t samples = log->jobs->len ? log->jobs->len : each->count;
-    return json_pack(
-        "{ss ss? ss sI sI so so so so so ss so so so sI so sI}", "name", each->name, "unit",
-        each->unit, "kind", series_kind_names[each->kind], "count", (json_int_t)all.count,
-        "missing", (json_int_t)(samples - all.count), "first", number(all.first), "last",
-        number(all.last), "min", number(all.min), "max", number(all.max), "sum", number(all.sum),
-        "clock", stamp_clock_names[log->clock], "start", number(extent.start), "end",
-        number(extent.end), "period", number(all.period_s), "gaps", (json_int_t)all.gaps,
-        "gap_seconds", number(all.gap_s), "duplicates", (json_int_t)each->duplicates);
+    return json_pack("{ss ss? ss sI sI so so so so so ss so so so sI so sI}", "name", each->name,
+                     "unit", each->unit, "kind", series_kind_names[each->kind], "count",
+                     (json_int_t)all.count, "missing", (json_int_t)(samples - all.count), "first",
+                     json_number(all.first), "last", json_number(all.last), "min",
+                     json_number(all.min), "max", json_number(all.max), "sum", json_number(all.sum),
+                     "clock", stamp_clock_names[log->clock], "start", json_number(extent.start),
+                     "end", json_number(extent.end), "period", json_number(all.period_s), "gaps",
+                     (json_int_t)all.gaps, "gap_seconds", json_number(all.gap_s), "duplicates",
+                     (json_int_t)each->duplicates);
 }
 
 static void print_json(const telemetry_log *log)
@@ -65,13 +63,11 @@ static void print_json(const telemetry_log *log)
                               json_integer((json_int_t)g_array_index(log->skipped, size_t, i)));
     for (guint i = 0; i < log->notes->len; i++)
         json_array_append_new(notes, json_string(log->notes->pdata[i]));
-    json_t *root = json_pack("{ss ss ss? sI so so so}", "format", log->format, "clock",
-                             stamp_clock_names[log->clock], "workload", log->workload, "jobs",
-                             (json_int_t)log->jobs->len, "skipped_lines", skipped, "notes", notes,
-                             "series", list);
-    json_dumpf(root, stdout, JSON_INDENT(2));
-    putchar('\n');
-    json_decref(root);
+    g_autoptr(json_t) root = json_pack("{ss ss ss? sI so so so}", "format", log->format, "clock",
+                                       stamp_clock_names[log->clock], "workload", log->workload,
+                                       "jobs", (json_int_t)log->jobs->len, "skipped_lines", skipped,
+                                       "notes", notes, "series", list);
+    cli_print_json(root);
 }
 
 static void print_figure(double value)

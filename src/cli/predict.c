@@ -1,3 +1,4 @@
+#include "base/number.h"
 #include "cli/application.h"
 #include "cli/cli.h"
 
@@ -24,28 +25,29 @@ static void count_gaps(const application *applied, double *predicted)
 
 static int run(const cli_command *self, char **argv, GError **error)
 {
-    double level = NAN;
+    double level = 0;
+    g_autofree char *share = NULL;
     gboolean parts = false;
     const GOptionEntry options[] = {
-        {"interval", 0, 0, G_OPTION_ARG_DOUBLE, &level,
+        {"interval", 0, 0, G_OPTION_ARG_FILENAME, &share,
          "Add bounds that hold this share of the rows of new workloads, such as 0.9", "X"},
         {"parts", 0, 0, G_OPTION_ARG_NONE, &parts, "Add each earlier stage's prediction", NULL},
         {0}};
     g_auto(GStrv) arguments = cli_parse(self, argv, options, error);
     g_auto(application) applied = {0};
-    if (arguments && (level < 0.01 || level > 0.99))
-        return error_input(error, "--interval must be from 0.01 to 0.99, not %g", level);
+    if (arguments && share && !(number_parse(share, &level) && level >= 0.01 && level <= 0.99))
+        return error_input(error, "--interval must be from 0.01 to 0.99, not %s", share);
     if (!arguments || !application_open(&applied, arguments[0], arguments[1], NULL, error))
         return 0;
     const model *predictor = applied.model;
-    if (!isnan(level) && !predictor->spread.known)
+    if (share && !predictor->spread.known)
         return error_at(error, arguments[0], 0, "has no intervals; fit it with --holdout above 0");
 
     g_autoptr(table) out = table_new("predictions", applied.rows);
     g_autofree double **steps = g_new0(double *, predictor->step_count);
     double *predicted = steps[predictor->step_count - 1] = add_column(out, "prediction");
-    double *lower = isnan(level) ? NULL : add_column(out, "lower");
-    double *upper = isnan(level) ? NULL : add_column(out, "upper");
+    double *lower = share ? add_column(out, "lower") : NULL;
+    double *upper = share ? add_column(out, "upper") : NULL;
     for (size_t s = 0; parts && s + 1 < predictor->step_count; s++)
         if (predictor->steps[s].is_part)
             steps[s] = add_column(out, predictor->steps[s].name);

@@ -169,14 +169,6 @@ dataset *dataset_new(const sample *source, bool scaled)
     return self;
 }
 
-static void broadcast(void *data, size_t size)
-{
-    g_autoptr(GByteArray) bytes = g_byte_array_new();
-    bytes_put(bytes, data, size);
-    comm_broadcast(bytes);
-    memcpy(data, bytes->data, size);
-}
-
 static void broadcast_names(dataset *self)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
@@ -193,15 +185,15 @@ dataset *dataset_share(const sample *source, bool scaled, GError **error)
 {
     g_autofree long *origins = NULL;
     g_autoptr(dataset) self = start(source, scaled, &origins);
-    broadcast(&self->shape, sizeof self->shape);
+    comm_broadcast_value(&self->shape, sizeof self->shape);
     allocate_inputs(self);
     if (!(self->shared = comm_shared_new(matrix_floats(&self->shape) * sizeof(float), error)))
         return NULL;
     self->matrix = comm_shared_memory(self->shared);
     if (source)
         fill(self, source, origins);
-    broadcast(&self->shape, sizeof self->shape);
-    broadcast(self->inputs, self->shape.input_count * sizeof *self->inputs);
+    comm_broadcast_value(&self->shape, sizeof self->shape);
+    comm_broadcast_value(self->inputs, self->shape.input_count * sizeof *self->inputs);
     broadcast_names(self);
     comm_shared_publish(self->shared);
     return g_steal_pointer(&self);

@@ -2,6 +2,8 @@
 
 #include <float.h>
 
+enum { CORRELATION_ROWS = 50000 };
+
 void problem_note(problem *self, const char *format, ...)
 {
     va_list arguments;
@@ -77,7 +79,7 @@ static bool weigh_rows(problem *self, const problem_source *from, GError **error
 static double correlation(const sample *rows, const double *x, interval range)
 {
     double n = 0, sx = 0, sy = 0, sxx = 0, syy = 0, sxy = 0, origin = NAN;
-    for (size_t r = 0; r < rows->rows; r++)
+    for (size_t r = 0, step = 1 + rows->rows / CORRELATION_ROWS; r < rows->rows; r += step)
         if (rows->weight[r] > 0) {
             origin = n++ ? origin : rows->measured[r];
             double a = x[r] - range.low, b = rows->measured[r] - origin;

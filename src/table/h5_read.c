@@ -52,7 +52,9 @@ bool h5_expect_format(const h5_file *self, const char *format, int newest, GErro
     if (!found)
         return error_at(error, self->path, 0, "not an evowatt %s", format);
     if (!g_str_equal(found, format))
-        return error_at(error, self->path, 0, "this is a %s, not a %s", found, format);
+        return error_at(error, self->path, 0, "this is a %s, not a %s%s", found, format,
+                        g_str_equal(found, "recording") ? "; 'evowatt align' makes a table of it"
+                                                        : "");
     double version = h5_number(self, "/", H5_VERSION_KEY, 0);
     if (version > newest)
         return error_at(error, self->path, 0,

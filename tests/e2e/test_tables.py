@@ -144,3 +144,28 @@ def test_columns_that_a_model_does_not_need_change_nothing(tmp_path, name):
 def test_a_column_that_is_not_needed_still_shows_the_decimal_mark(tmp_path):
     model = write_model(tmp_path / "m.json", ["a"], [("power_w", "a")])
     assert run("predict", model, "-", input="n\ta\tb\n1\t1,234\t0,5\n").stdout == "prediction\n1.234\n"
+
+
+def test_a_unit_may_be_spelt_otherwise_but_not_scaled(tmp_path):
+    model = write_model(tmp_path / "m.json", [{"name": "a", "unit": "W"}], [("power_w", "a")])
+    assert run("predict", model, "-", input="a [Watts]\n1\n").stdout == "prediction\n1\n"
+    assert "is in kW" in run("predict", model, "-", input="a [kW]\n1\n", status=2).stderr
+    assert "--interval must be" in run("predict", model, "-", "--interval", "nan", status=2).stderr
+
+
+def test_a_slip_of_the_output_name_replaces_no_other_file(tmp_path):
+    log = "time,power_w\n" + "".join(f"{1700000000 + i},{i}\n" for i in range(9))
+    for name in ("a.csv", "b.csv"):
+        (tmp_path / name).write_text(log)
+    with h5py.File(tmp_path / "own.h5", "w") as file:
+        file["x"] = [1]
+    for out in (tmp_path / "b.csv", tmp_path / "own.h5"):
+        before = out.read_bytes()
+        assert "exists, and is" in run("convert", tmp_path / "a.csv", out, status=2).stderr
+        assert "exists, and is" in run("align", "--out", out, tmp_path / "a.csv", status=2).stderr
+        assert out.read_bytes() == before
+    for _ in range(2):
+        run("convert", tmp_path / "a.csv", tmp_path / "new.h5")
+        run("convert", tmp_path / "new.h5", tmp_path / "new.csv")
+        for out in ("aligned.csv", "aligned.h5"):
+            run("align", "--out", tmp_path / out, tmp_path / "a.csv")
