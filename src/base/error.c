@@ -7,12 +7,26 @@ GQuark error_quark(void)
     return g_quark_from_static_string("evowatt");
 }
 
+/* A cause may quote a cell of many megabytes. Its start and its end are what tell. */
+static void shorten(char *cause)
+{
+    enum { KEPT_BYTES = 1000 };
+    size_t length = strlen(cause);
+    if (length <= 3 * KEPT_BYTES)
+        return;
+    const char *end = g_utf8_find_next_char(cause + length - KEPT_BYTES, NULL);
+    char *gap = g_utf8_find_prev_char(cause, cause + KEPT_BYTES);
+    gap = g_stpcpy(gap ? gap : cause, " ... ");
+    memmove(gap, end, strlen(end) + 1);
+}
+
 void error_set_at(GError **error, const char *path, size_t line, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    shorten(cause);
     if (line)
         g_set_error(error, EVOWATT_ERROR, ERROR_INPUT, "%s:%zu: %s", path, line, cause);
     else
@@ -41,7 +55,7 @@ static size_t edit_distance(const char *a, const char *b)
 char *error_suggestion(const char *name, const char *const *candidates, size_t count)
 {
     const char *nearest = NULL;
-    size_t least = strlen(name) / 2 + 2;
+    size_t least = MAX(strlen(name) / 2 + 1, 2);
     for (size_t i = 0; i < count; i++) {
         size_t distance = edit_distance(name, candidates[i]);
         if (distance < least) {

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -40,9 +41,26 @@ char *file_read_text(const char *path, size_t limit_bytes, GError **error)
     return NULL;
 }
 
+/* A link is written through, not replaced. */
+static char *destination(const char *path)
+{
+    char resolved[PATH_MAX];
+    return g_strdup(realpath(path, resolved) ? resolved : path);
+}
+
+bool file_check_destination(const char *path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return error_at(error, path, 0, "cannot write: there is no folder '%s'", folder);
+    return !g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+           error_at(error, path, 0, "cannot write: it is a folder, a device or a pipe");
+}
+
 char *file_draft_name(const char *path)
 {
-    return g_strconcat(path, ".tmp", NULL);
+    g_autofree char *real = destination(path);
+    return g_strconcat(real, ".tmp", NULL);
 }
 
 static bool discard(const char *draft, const char *path, GError **error)
@@ -54,6 +72,8 @@ static bool discard(const char *draft, const char *path, GError **error)
 
 bool file_replace(const char *path, const char *text, GError **error)
 {
+    if (!file_check_destination(path, error))
+        return false;
     g_autofree char *draft = file_draft_name(path);
     FILE *file = fopen(draft, "wb");
     if (!file)
@@ -75,10 +95,15 @@ static bool sync_path(const char *path)
 
 bool file_commit(const char *draft, const char *path, GError **error)
 {
-    if (!sync_path(draft) || rename(draft, path) != 0)
+    if (!file_check_destination(path, error)) {
+        unlink(draft);
+        return false;
+    }
+    g_autofree char *real = destination(path);
+    if (!sync_path(draft) || rename(draft, real) != 0)
         return discard(draft, path, error);
     /* Some network file systems cannot sync a folder; the file is whole either way. */
-    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *folder = g_path_get_dirname(real);
     sync_path(folder);
     return true;
 }

@@ -11,6 +11,9 @@ char *file_read_text(const char *path, size_t limit_bytes, GError **error);
 /* Writes `text` to `path` atomically and durably. */
 bool file_replace(const char *path, const char *text, GError **error);
 
+/* Refuses a path whose folder is missing, or that holds something other than a regular file. */
+bool file_check_destination(const char *path, GError **error);
+
 /* The name under which to write what file_commit will move to `path`. The caller frees it. */
 char *file_draft_name(const char *path);
 

@@ -173,6 +173,11 @@ yaml_value *yaml_load(const char *path, GError **error)
     g_autofree char *text = file_read_text(path, MOST_BYTES, error);
     if (!text)
         return NULL;
+    /* They have no use here, and libyaml's time grows with the square of their number. */
+    if (strstr(text, "%TAG")) {
+        error_set_at(error, path, 0, "%%TAG directives are not supported");
+        return NULL;
+    }
     g_auto(yaml_parser_t) parser;
     yaml_parser_initialize(&parser);
     yaml_parser_set_input_string(&parser, (const yaml_char_t *)text, strlen(text));
@@ -265,17 +270,6 @@ bool yaml_duration(const yaml_value *self, double *seconds, GError **error)
 {
     return !self || (self->text && number_parse_duration(self->text, seconds)) ||
            unexpected(self, "a duration such as 250ms, 10s or 2h", error);
-}
-
-bool yaml_flag(const yaml_value *self, bool *flag, GError **error)
-{
-    static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
-    for (size_t i = 0; self && self->text && i < G_N_ELEMENTS(words); i++)
-        if (g_ascii_strcasecmp(self->text, words[i]) == 0) {
-            *flag = i % 2;
-            return true;
-        }
-    return !self || unexpected(self, "true or false", error);
 }
 
 bool yaml_path(const yaml_value *self, char **path, GError **error)

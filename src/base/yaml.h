@@ -39,7 +39,6 @@ const yaml_value *yaml_require(const yaml_value *map, const char *key, GError **
 bool yaml_text(const yaml_value *self, const char **text, GError **error); /* Borrowed. */
 bool yaml_number(const yaml_value *self, double *number, GError **error);
 bool yaml_duration(const yaml_value *self, double *seconds, GError **error);
-bool yaml_flag(const yaml_value *self, bool *flag, GError **error);
 /* A path, resolved against the file's folder. The caller frees it. */
 bool yaml_path(const yaml_value *self, char **path, GError **error);
 /* A list of scalars, or one scalar. The caller frees it. */

@@ -12,11 +12,11 @@ static void values_know_their_lines(G_GNUC_UNUSED void **state)
     g_autoptr(yaml_value) root = yaml_load(path, &error);
     const yaml_value *job = yaml_require(root, "job", &error);
     double seconds = 0, untouched = 7;
-    bool fast = true;
+    const char *fast = NULL;
     g_autofree char *table = NULL;
     g_auto(GStrv) inputs = NULL;
     assert_true(yaml_duration(yaml_find(job, "time"), &seconds, &error) && seconds == 5400);
-    assert_true(yaml_flag(yaml_find(job, "fast"), &fast, &error) && !fast);
+    assert_true(yaml_text(yaml_find(job, "fast"), &fast, &error) && g_str_equal(fast, "no"));
     assert_true(yaml_number(yaml_find(job, "absent"), &untouched, &error) && untouched == 7);
     assert_true(yaml_path(yaml_find(job, "table"), &table, &error));
     assert_string_equal(table, scratch_file("data.csv", NULL));
@@ -43,6 +43,7 @@ static void bad_documents_are_refused(G_GNUC_UNUSED void **state)
                               {"a: 1\n---\nb: 2\n", ":2: more than one document"},
                               {"a: &a [*a]\n", ":1: no anchor named 'a'"},
                               {"# nothing\n", "empty"},
+                              {"%TAG !a! b\n---\na: 1\n", "%TAG directives"},
                               {deep, "deeper than 32"},
                               {laughs->str, "once aliases are copied out"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
