@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* Within one bracket, a sum, a product and a function's other operands can be waiting. */
+enum { MOST_WAITING = 5 * EXPR_DEEPEST };
+
 const expr_operator expr_operators[EXPR_OP_COUNT] = {{"", 0},
                                                      {"", 0},
 #define X(op, name, arity, value) {name, arity},
@@ -97,7 +100,7 @@ expr expr_unpack(bytes_reader *in, size_t variables)
         bytes_take(in, &node, sizeof node);
         size_t indices = node.op == EXPR_VARIABLE ? variables : EXPR_MOST_TUNABLES + 1;
         if (node.op >= EXPR_OP_COUNT || expr_operators[node.op].arity > subtrees ||
-            node.index >= indices) {
+            node.index >= indices || subtrees == MOST_WAITING) {
             subtrees = 0;
             break;
         }
@@ -159,8 +162,7 @@ double expr_apply(expr_op op, double a, double b)
 /* NOLINTBEGIN(clang-analyzer-core.*): in postfix order, operands are on the stack. */
 double expr_evaluate(const expr *self, const double *variables)
 {
-    /* Within one bracket, a sum, a product and a function's other operands can be waiting. */
-    double stack[5 * EXPR_DEEPEST], *waiting = stack, top = 0;
+    double stack[MOST_WAITING], *waiting = stack, top = 0;
     for (const expr_node *node = self->nodes; node <= expr_root(self); node++) {
         switch (node->op) {
         case EXPR_CONSTANT:

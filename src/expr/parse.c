@@ -102,14 +102,28 @@ static bool expect(parser *self, char c)
     return accept(self, c) || unexpected(self, (char[]){'\'', c, '\'', '\0'});
 }
 
+static long find_variable(const expr_scope *scope, word name)
+{
+    if (scope->find) {
+        g_autofree char *text = g_strndup(name.text, name.length);
+        return scope->find(text, scope->context);
+    }
+    for (size_t i = 0; i < scope->count; i++)
+        if (is(name, scope->names[i]))
+            return (long)i;
+    return -1;
+}
+
 static bool push_named(parser *self, word name)
 {
     const expr_scope *scope = self->scope;
-    for (size_t i = 0; i < scope->count; i++)
-        if (is(name, scope->names[i])) {
-            expr_push_variable(self->out, i);
-            return true;
-        }
+    long variable = find_variable(scope, name);
+    if (variable >= EXPR_MOST_VARIABLES)
+        return error_input(self->error, "more than %d variables", EXPR_MOST_VARIABLES);
+    if (variable >= 0) {
+        expr_push_variable(self->out, (size_t)variable);
+        return true;
+    }
     self->next--;
     if (!self->error)
         return false;

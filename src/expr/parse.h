@@ -12,6 +12,9 @@ typedef struct {
      * stands for that input scaled; c[i] is a tunable constant, and each c[] is a new one. */
     bool subscripts;
     size_t *fault; /* If not NULL, gets the offset in the text at which parsing failed. */
+    /* Optional, for many names: gives a name's variable, or -1. `names` then serve only hints. */
+    long (*find)(const char *name, void *context);
+    void *context;
 } expr_scope;
 
 /* Replaces the contents of `self`. An error gives the cause without a file or line. */

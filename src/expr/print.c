@@ -159,10 +159,15 @@ char *expr_print(const expr_node *root, const char *const *names)
 
 GArray *expr_terms(const expr_node *root)
 {
-    GArray *terms = g_array_new(FALSE, FALSE, sizeof(expr_term));
+    guint count = 1;
+    for (const expr_node *sum = root; sum->op == EXPR_ADD || sum->op == EXPR_SUB; count++)
+        sum = expr_left(sum);
+    GArray *terms = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(expr_term)), count);
+    expr_term *next = (expr_term *)terms->data + count;
     for (; root->op == EXPR_ADD || root->op == EXPR_SUB; root = expr_left(root))
-        g_array_prepend_vals(terms, &(expr_term){expr_right(root), root->op == EXPR_SUB}, 1);
-    return g_array_prepend_vals(terms, &(expr_term){root, false}, 1);
+        *--next = (expr_term){expr_right(root), root->op == EXPR_SUB};
+    *--next = (expr_term){root, false};
+    return terms;
 }
 
 void expr_write_term(GString *out, expr_term term, bool first, const expr_syntax *syntax,

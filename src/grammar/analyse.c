@@ -3,6 +3,9 @@
 
 static const unsigned endless = UINT_MAX;
 
+/* Characters and nodes, over the sample sentences of all choices. */
+enum { MOST_CHECKED = 20000000 };
+
 static unsigned production_height(const grammar *self, const production *choice)
 {
     unsigned tallest = 0;
@@ -136,7 +139,7 @@ static void write_context(const grammar *self, int number, bool before, sentence
 }
 
 static bool check_choice(const grammar *self, int number, const production *choice,
-                         expr_scope scope, GError **error)
+                         expr_scope scope, size_t *checked, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(size_t));
@@ -152,18 +155,24 @@ static bool check_choice(const grammar *self, int number, const production *choi
     scope.fault = &fault;
     g_auto(expr) parsed = {0};
     g_autoptr(GError) cause = NULL;
-    return expr_parse(&parsed, text->str, &scope, &cause) ||
-           error_at(error, self->path,
-                    fault < lines->len ? g_array_index(lines, size_t, fault) : choice->line,
-                    "%s (in the derived text '%.80s')", cause->message, text->str);
+    if (!expr_parse(&parsed, text->str, &scope, &cause))
+        return error_at(error, self->path,
+                        fault < lines->len ? g_array_index(lines, size_t, fault) : choice->line,
+                        "%s (in the derived text '%.80s')", cause->message, text->str);
+    return (*checked += sample.steps + parsed.count) <= MOST_CHECKED ||
+           error_at(error, self->path, choice->line,
+                    "too many choices with long texts: the shortest text of each adds up to over "
+                    "%d characters",
+                    MOST_CHECKED);
 }
 
 bool grammar_check(const grammar *self, const expr_scope *scope, GError **error)
 {
+    size_t checked = 0;
     for (int r = 0; r < (int)self->rule_count; r++)
         for (size_t p = 0; p < self->rules[r].production_count; p++)
             if (!check_choice(self, r, &self->productions[self->rules[r].first_production + p],
-                              *scope, error))
+                              *scope, &checked, error))
                 return false;
     return true;
 }

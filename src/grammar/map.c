@@ -3,18 +3,22 @@
 
 #include <string.h>
 
+enum { LONGEST_TRACE = 16 << 20 };
+
 typedef struct {
     const symbol *next, *end;
     uint32_t depth;
 } frame;
 
-static void trace_step(grammar_mapping *mapping, const frame *bottom, const frame *top)
+static bool trace_step(grammar_mapping *mapping, const frame *bottom, const frame *top)
 {
     g_string_append(mapping->trace, mapping->text->str);
-    for (size_t level = (size_t)(top - bottom) + 1; level-- > 0;)
+    for (size_t level = (size_t)(top - bottom) + 1;
+         level-- > 0 && mapping->trace->len < LONGEST_TRACE;)
         for (const symbol *next = bottom[level].next; next < bottom[level].end; next++)
             g_string_append(mapping->trace, next->text);
     g_string_append_c(mapping->trace, '\n');
+    return mapping->trace->len < LONGEST_TRACE;
 }
 
 /* The choice that the next codon makes in `owner`, or -1 if there is no codon left. */
@@ -63,8 +67,8 @@ bool grammar_map(const grammar *self, grammar_mapping *mapping)
         const symbol *first = &self->symbols[choice->first_symbol];
         top[1] = (frame){first, first + choice->symbol_count, top->depth + decides};
         top++;
-        if (decides && mapping->trace)
-            trace_step(mapping, stack, top);
+        if (decides && mapping->trace && !trace_step(mapping, stack, top))
+            return false;
     }
     return false;
 }

@@ -229,7 +229,7 @@ grammar *grammar_parse(const char *text, const char *path, const char *const *in
                  .input_count = input_count,
                  .strings = g_string_chunk_new(1024),
                  .rules = g_array_new(FALSE, FALSE, sizeof(rule)),
-                 .productions = g_array_new(FALSE, FALSE, sizeof(production)),
+                 .productions = g_array_sized_new(FALSE, FALSE, sizeof(production), 1),
                  .symbols = g_array_sized_new(FALSE, FALSE, sizeof(symbol), 1),
                  .rule_numbers = rule_numbers,
                  .terminal = terminal,

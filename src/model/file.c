@@ -5,11 +5,12 @@
 #include "expr/print.h"
 
 static const char format_name[] = "evowatt-model";
-enum { FORMAT_VERSION = 1, LARGEST_FILE_BYTES = 256 << 20 };
+enum { FORMAT_VERSION = 1, LARGEST_MODEL_BYTES = 32 << 20, LARGEST_RECORD_BYTES = 256 << 20 };
 
-json_t *json_file_read(const char *path, const char *format, int version, GError **error)
+static json_t *read_json(const char *path, size_t limit_bytes, const char *format, int version,
+                         GError **error)
 {
-    g_autofree char *text = file_read_text(path, LARGEST_FILE_BYTES, error);
+    g_autofree char *text = file_read_text(path, limit_bytes, error);
     if (!text)
         return NULL;
     json_error_t cause;
@@ -25,6 +26,11 @@ json_t *json_file_read(const char *path, const char *format, int version, GError
     else
         return g_steal_pointer(&json);
     return NULL;
+}
+
+json_t *json_file_read(const char *path, const char *format, int version, GError **error)
+{
+    return read_json(path, LARGEST_RECORD_BYTES, format, version, error);
 }
 
 bool json_file_write(const json_t *json, const char *path, GError **error)
@@ -109,7 +115,19 @@ static bool unpack_quantity(json_t *json, quantity *about, json_error_t *cause)
                           &about->unit, "kind", &about->kind, "period_s", &about->period_s) == 0;
 }
 
-static bool read_input(model *self, json_t *json, GError **error)
+/* `known` maps each name so far to its variable, plus 1. */
+static bool define(GHashTable *known, char *name, GError **error)
+{
+    return g_hash_table_insert(known, name, GUINT_TO_POINTER(g_hash_table_size(known) + 1)) ||
+           error_input(error, "the name '%s' is used twice", name);
+}
+
+static long find_known(const char *name, void *known)
+{
+    return (long)GPOINTER_TO_UINT(g_hash_table_lookup(known, name)) - 1;
+}
+
+static bool read_input(model *self, json_t *json, GHashTable *known, GError **error)
 {
     model_input input = {0};
     json_error_t cause;
@@ -120,10 +138,10 @@ static bool read_input(model *self, json_t *json, GError **error)
     if (!input.column != !input.label)
         return error_input(error, "input '%s' needs both 'column' and 'label'", input.about.name);
     model_add_input(self, &input);
-    return true;
+    return define(known, input.about.name, error);
 }
 
-static bool read_step(model *self, json_t *json, GError **error)
+static bool read_step(model *self, json_t *json, GHashTable *known, GError **error)
 {
     const char *name, *text;
     int is_part = false;
@@ -133,13 +151,16 @@ static bool read_step(model *self, json_t *json, GError **error)
         return error_input(error, "step %zu: %s", self->step_count + 1, cause.text);
     g_autofree const char **names = model_names(self);
     g_auto(expr) formula = {0};
-    expr_scope scope = {.names = names, .count = self->input_count + self->step_count};
+    expr_scope scope = {.names = names,
+                        .count = self->input_count + self->step_count,
+                        .find = find_known,
+                        .context = known};
     if (!expr_parse(&formula, text, &scope, error)) {
         g_prefix_error(error, "step '%s': ", name);
         return false;
     }
     model_add_step(self, name, &formula)->is_part = is_part;
-    return true;
+    return define(known, (char *)name, error);
 }
 
 static bool read_spread(model_spread *spread, json_t *json, GError **error)
@@ -147,10 +168,12 @@ static bool read_spread(model_spread *spread, json_t *json, GError **error)
     json_t *quantiles = NULL;
     spread->known = json_unpack(json, "{s:F, s:F, s:o}", "base", &spread->base, "slope",
                                 &spread->slope, "quantiles", &quantiles) == 0;
+    spread->known &= spread->base >= 0 && spread->slope >= 0;
     for (size_t q = 0; q < MODEL_QUANTILES; q++)
-        spread->known &= json_unpack(json_array_get(quantiles, q), "F", &spread->quantiles[q]) == 0;
+        spread->known &= (spread->quantiles[q] = json_get_item(quantiles, q)) >= 0;
     return spread->known ||
-           error_input(error, "'spread' needs 'base', 'slope' and %d 'quantiles'", MODEL_QUANTILES);
+           error_input(error, "'spread' needs 'base', 'slope' and %d 'quantiles', none below 0",
+                       MODEL_QUANTILES);
 }
 
 static bool read_body(model *self, json_t *json, GError **error)
@@ -161,16 +184,13 @@ static bool read_body(model *self, json_t *json, GError **error)
         return error_input(error, "'steps' must list at least one step");
     if (json_array_size(inputs) + json_array_size(steps) > MODEL_MOST_VARIABLES)
         return error_input(error, "more than %d inputs and steps", MODEL_MOST_VARIABLES);
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < json_array_size(inputs); i++)
-        if (!read_input(self, json_array_get(inputs, i), error))
+        if (!read_input(self, json_array_get(inputs, i), known, error))
             return false;
     for (size_t s = 0; s < json_array_size(steps); s++)
-        if (!read_step(self, json_array_get(steps, s), error))
+        if (!read_step(self, json_array_get(steps, s), known, error))
             return false;
-    g_autofree const char **names = model_names(self);
-    for (size_t i = 0; names[i]; i++)
-        if (g_strv_contains(names + i + 1, names[i]))
-            return error_input(error, "the name '%s' is used twice", names[i]);
     /* An edit to one copy alone would otherwise be ignored in silence. */
     g_autofree char *formula = model_formula(self);
     if (g_strcmp0(formula, json_string_value(json_object_get(json, "formula"))) != 0)
@@ -198,7 +218,8 @@ model *model_from_json(json_t *json, const char *path, GError **error)
 
 model *model_read(const char *path, GError **error)
 {
-    g_autoptr(json_t) json = json_file_read(path, format_name, FORMAT_VERSION, error);
+    g_autoptr(json_t) json =
+        read_json(path, LARGEST_MODEL_BYTES, format_name, FORMAT_VERSION, error);
     return json ? model_from_json(json, path, error) : NULL;
 }
 

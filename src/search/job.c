@@ -34,9 +34,9 @@ static bool assign_from_file(const setting *which, settings *target, const yaml_
         return false;
     bool built_in =
         g_str_equal(which->name, "grammar") && texts[0] && grammar_is_built_in(texts[0]);
-    if (which->type == SETTING_PATH && !built_in && texts[0]) {
-        g_clear_pointer(&texts[0], g_free);
-        if (!yaml_path(value, &texts[0], error))
+    if (which->type == SETTING_PATH && !built_in) {
+        g_clear_pointer(&texts, g_strfreev);
+        if (!yaml_path(value, texts = g_new0(char *, 2), error))
             return false;
     }
     g_autoptr(GError) cause = NULL;
@@ -145,7 +145,8 @@ static bool read_stage(job *self, const sources *from, const char *table, GError
 
 job *job_load(const char *path, const char *const *options, GError **error)
 {
-    bool is_job = g_str_has_suffix(path, ".yaml") || g_str_has_suffix(path, ".yml");
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+    bool is_job = g_str_has_suffix(lower, ".yaml") || g_str_has_suffix(lower, ".yml");
     g_autoptr(yaml_value) top = is_job ? yaml_load(path, error) : NULL;
     if (is_job && (!top || !check_keys(top, "stages", error)))
         return NULL;

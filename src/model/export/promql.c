@@ -4,7 +4,8 @@
 
 #include "expr/parse.h"
 
-enum { MOST_NODES = 100000 };
+/* The depth bounds our recursion, and the nodes of all steps together our memory. */
+enum { MOST_NODES = 100000, MOST_STEP_NODES = 20 * MOST_NODES, DEEPEST = EXPR_MOST_NODES / 2 };
 
 #define CHOICE(text)                                                                               \
     {                                                                                              \
@@ -38,26 +39,32 @@ static const expr_syntax promql = {
     .infinity = "Inf",
     .not_a_number = "NaN"};
 
-/* An upper bound on the nodes in the query, given that for each variable. */
-static double count_nodes(const expr_node *node, const double *variables)
+typedef struct {
+    double nodes, depth;
+} extent;
+
+/* An upper bound for the query, given that for each variable. */
+static extent measure(const expr_node *node, const extent *variables)
 {
     int arity = expr_operators[node->op].arity;
     if (arity == 0)
-        return node->op == EXPR_VARIABLE ? variables[node->index] : 1;
-    double operands = count_nodes(expr_right(node), variables) +
-                      (arity == 2 ? count_nodes(expr_left(node), variables) : 0);
+        return node->op == EXPR_VARIABLE ? variables[node->index] : (extent){1, 1};
+    extent b = measure(expr_right(node), variables);
+    extent a = arity == 2 ? measure(expr_left(node), variables) : (extent){0, 0};
     bool repeats = promql.forms[node->op].a == BINDS_ATOM && !with_a_number(node);
-    return 1 + (repeats ? 3 : 1) * operands;
+    return (extent){1 + (repeats ? 3 : 1) * (a.nodes + b.nodes), 1 + fmax(a.depth, b.depth)};
 }
 
 static bool is_small_enough(const model *self)
 {
-    g_autofree double *nodes = g_new(double, self->input_count + self->step_count);
+    g_autofree extent *all = g_new(extent, self->input_count + self->step_count);
+    double nodes = 0;
     for (size_t v = 0; v < self->input_count + self->step_count; v++) {
-        nodes[v] = v < self->input_count
-                       ? 1
-                       : count_nodes(expr_root(&self->steps[v - self->input_count].formula), nodes);
-        if (nodes[v] > MOST_NODES)
+        all[v] = v < self->input_count
+                     ? (extent){1, 1}
+                     : measure(expr_root(&self->steps[v - self->input_count].formula), all);
+        if (all[v].nodes > MOST_NODES || all[v].depth > DEEPEST ||
+            (nodes += all[v].nodes) > MOST_STEP_NODES)
             return false;
     }
     return true;
@@ -92,8 +99,9 @@ static bool hides_nan(const expr *formula)
 char *export_promql(const model *self, const char *const *queries, GError **error)
 {
     if (!is_small_enough(self)) {
-        (void)error_input(error, "as one query, this model would have more than %d nodes",
-                          MOST_NODES);
+        (void)error_input(error,
+                          "as one query, this model would have more than %d nodes or %d levels",
+                          MOST_NODES, DEEPEST);
         return NULL;
     }
     g_autofree char *target = source_describe_target(self);
