@@ -1,10 +1,9 @@
 #include "telemetry/align.h"
 
+#include "base/memory.h"
 #include "telemetry/clocks.h"
 #include "telemetry/jobs.h"
 #include "telemetry/rows.h"
-
-#include <unistd.h>
 
 typedef struct {
     const recipe *plan;
@@ -13,6 +12,7 @@ typedef struct {
     double period_s;
     bool alone; /* Nothing else needs these logs. */
     GString *summary;
+    double *bytes; /* About what the tables of all runs so far take. */
 } run;
 
 static table *start_table(const time_span *rows, size_t count)
@@ -39,32 +39,19 @@ static void add_texts(table *out, const char *name, const char *const *cells)
                   labels_finish(&codes));
 }
 
-static GArray *gather_phases(const run *self)
-{
-    GArray *phases = g_array_new(FALSE, FALSE, sizeof(log_event));
-    g_array_append_vals(phases, self->plan->phases->data, self->plan->phases->len);
-    for (guint i = 0; i < self->sources->len; i++) {
-        const GArray *own = ((source *)self->sources->pdata[i])->log->phases;
-        g_array_append_vals(phases, own->data, own->len);
-    }
-    return phases;
-}
-
 /* A row belongs to the phase that holds its middle; else to its job's name, or the run's. */
 static void add_workloads(const run *self, table *out, const time_span *rows, const GArray *jobs)
 {
-    g_autoptr(GArray) phases = gather_phases(self);
+    const GArray *phases = self->plan->phases;
     g_autofree const char **names = g_new0(const char *, table_rows(out) + 1);
     size_t unnamed = 0;
     for (size_t r = 0; r < table_rows(out); r++) {
         names[r] =
             self->workload || !jobs ? self->workload : g_array_index(jobs, log_event, r).name;
         double middle = (rows[r].start + rows[r].end) / 2;
-        for (guint i = phases->len; i-- > 0;) {
-            const log_event *phase = &g_array_index(phases, log_event, i);
-            names[r] =
-                phase->span.start <= middle && middle < phase->span.end ? phase->name : names[r];
-        }
+        guint next = log_events_after(phases, middle);
+        if (next < phases->len && g_array_index(phases, log_event, next).span.start <= middle)
+            names[r] = g_array_index(phases, log_event, next).name;
         unnamed += !names[r];
     }
     add_texts(out, "workload", names);
@@ -84,20 +71,25 @@ static GPtrArray *logs_of(const run *self, bool of_jobs)
     return logs;
 }
 
+static bool claim_memory(const run *self, double rows, GError **error)
+{
+    enum { WORKING_COLUMNS = 10 }; /* The rows' spans, times and labels, and room to compute in. */
+    size_t columns = WORKING_COLUMNS + self->plan->columns->len;
+    g_autoptr(GPtrArray) logs = logs_of(self, false);
+    for (guint i = 0; !self->plan->only_columns && i < logs->len; i++) {
+        const GPtrArray *all = ((telemetry_log *)logs->pdata[i])->series;
+        for (guint j = 0; j < all->len; j++)
+            columns += !((series *)all->pdata[j])->detail;
+    }
+    return memory_holds(*self->bytes += rows * (double)(columns * sizeof(double))) ||
+           error_input(
+               error, "a table of %.0f rows would not fit in memory; give a longer --period", rows);
+}
+
 static bool add_columns(const run *self, table *out, const time_span *rows, double period_s,
                         const table *jobs, GError **error)
 {
     g_autoptr(GPtrArray) logs = logs_of(self, false);
-    double cells = 0, memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    for (guint i = 0; !self->plan->only_columns && i < logs->len; i++)
-        for (guint j = 0; j < ((telemetry_log *)logs->pdata[i])->series->len; j++)
-            cells += ((series *)((telemetry_log *)logs->pdata[i])->series->pdata[j])->detail
-                         ? 0
-                         : (double)table_rows(out);
-    if (self->alone && cells * sizeof(double) > memory)
-        return error_input(error,
-                           "a table of %zu rows would not fit in memory; give a longer --period",
-                           table_rows(out));
     column_plan plan = {logs,
                         rows,
                         (const column_request *)self->plan->columns->data,
@@ -143,6 +135,8 @@ static table *align_jobs(const run *self, const GPtrArray *job_logs, GError **er
         clocks_refuse_apart(self->sources, error);
         return NULL;
     }
+    if (!claim_memory(self, jobs->len, error))
+        return NULL;
     announce(self, jobs->len, "of jobs");
     if (joined && measured < jobs->len)
         g_string_append_printf(self->summary,
@@ -161,7 +155,7 @@ static table *align_jobs(const run *self, const GPtrArray *job_logs, GError **er
 
 static table *align_times(const run *self, GError **error)
 {
-    g_autoptr(GArray) windows = rows_shared_time(self->sources), phases = gather_phases(self);
+    g_autoptr(GArray) windows = rows_shared_time(self->sources);
     if (!windows->len) {
         clocks_refuse_apart(self->sources, error);
         return NULL;
@@ -169,9 +163,13 @@ static table *align_times(const run *self, GError **error)
     const char *leader = self->plan->period_s > 0 ? NULL
                          : self->plan->follow     ? self->plan->follow
                                                   : rows_natural_series(self->sources);
-    g_autoptr(GArray) list = leader ? rows_following(windows, self->sources, leader, error)
-                                    : rows_regular(windows, phases, self->period_s, error);
-    if (!list)
+    double regular = leader ? 0 : rows_regular_count(windows, self->period_s);
+    if (regular <= ROWS_MOST && !claim_memory(self, regular, error))
+        return NULL;
+    g_autoptr(GArray) list = leader
+                                 ? rows_following(windows, self->sources, leader, error)
+                                 : rows_regular(windows, self->plan->phases, self->period_s, error);
+    if (!list || (leader && !claim_memory(self, list->len, error)))
         return NULL;
     const time_span *rows = (const time_span *)list->data;
     g_autofree char *from = stamp_format(rows[0].start),
@@ -260,6 +258,7 @@ table *align(const recipe *plan, GString *summary, GPtrArray **kept, GError **er
         g_ptr_array_add(workloads, NULL);
 
     double period_s = plan->period_s > 0 ? plan->period_s : rows_usual_period(sources);
+    double bytes = 0;
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
     for (guint i = 0; i < workloads->len; i++) {
         g_autoptr(GPtrArray) members = g_ptr_array_new();
@@ -268,7 +267,7 @@ table *align(const recipe *plan, GString *summary, GPtrArray **kept, GError **er
                 g_strcmp0(all[j]->log->workload, workloads->pdata[i]) == 0)
                 g_ptr_array_add(members, all[j]);
         table *part = align_run(&(run){plan, members, workloads->pdata[i], period_s,
-                                       workloads->len == 1 && !kept, summary},
+                                       workloads->len == 1 && !kept, summary, &bytes},
                                 error);
         if (!part)
             return NULL;

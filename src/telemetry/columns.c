@@ -18,6 +18,7 @@ typedef struct {
     expr formula;
     const table_column *given;
     bool listed; /* It goes into the table. */
+    bool is_text, has_numbers;
     size_t uses; /* By entries that are still to be computed. */
     double *values;
     label_set labels;
@@ -63,6 +64,13 @@ static entry *add_entry(catalog *self, const char *name, const char *unit, const
     return made;
 }
 
+static bool any_present(const double *values, size_t count)
+{
+    while (count && isnan(values[count - 1]))
+        count--;
+    return count > 0;
+}
+
 static bool list_series(catalog *self, const telemetry_log *log, GError **error)
 {
     for (guint i = 0; i < log->series->len; i++) {
@@ -73,7 +81,11 @@ static bool list_series(catalog *self, const telemetry_log *log, GError **error)
             column = add_entry(self, each->name, unit, series_kind_names[each->kind], FROM_SERIES);
             column->listed = self->plan->defaults && !(each->detail && each->device);
         }
-        if (column->from != FROM_SERIES || g_strcmp0(column->about.unit, unit) != 0)
+        /* A text series has no labels until a cell is filled. */
+        column->is_text |= each->labels.texts != NULL;
+        column->has_numbers |= !each->labels.texts && any_present(each->values, each->count);
+        if (column->from != FROM_SERIES || g_strcmp0(column->about.unit, unit) != 0 ||
+            (column->is_text && column->has_numbers))
             return error_at(error, log->path, 0,
                             "'%s' is something else in another log; give one of them a prefix",
                             each->name);
@@ -118,32 +130,53 @@ static void list_energies(catalog *self)
     }
 }
 
+typedef struct {
+    GHashTable *by_name;
+    GPtrArray *parts;
+} formula_inputs;
+
+/* A formula's variables are its own few parts, however many series there are. */
+static long take_input(const char *name, void *context)
+{
+    formula_inputs *inputs = context;
+    entry *found = g_hash_table_lookup(inputs->by_name, name);
+    if (found)
+        g_ptr_array_add(inputs->parts, found);
+    return found ? (long)inputs->parts->len - 1 : -1;
+}
+
+static bool explain(const catalog *self, const column_request *request, GError **error)
+{
+    g_autofree const char **names = g_new(const char *, self->entries->len);
+    for (guint i = 0; i < self->entries->len; i++)
+        names[i] = ((entry *)self->entries->pdata[i])->about.name;
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    expr_scope scope = {names, self->entries->len, .find = take_input,
+                        .context = &(formula_inputs){self->by_name, parts}};
+    g_auto(expr) formula = {0};
+    g_autoptr(GError) cause = NULL;
+    if (strpbrk(request->text, " +*()`") && !expr_parse(&formula, request->text, &scope, &cause))
+        return error_at(error, request->path, request->line, "'%s': %s", request->name,
+                        cause->message);
+    g_autofree char *hint = error_suggestion(request->text, names, scope.count);
+    return error_at(error, request->path, request->line, "no series '%s'%s", request->text, hint);
+}
+
 static bool list_request(catalog *self, const column_request *request, GError **error)
 {
-    g_autoptr(GPtrArray) known = g_ptr_array_new();
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint i = 0; i < self->entries->len; i++) {
-        entry *each = self->entries->pdata[i];
-        if (g_hash_table_lookup(self->by_name, each->about.name) == each) {
-            g_ptr_array_add(known, each);
-            g_ptr_array_add(names, each->about.name);
-        }
-    }
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    formula_inputs inputs = {self->by_name, parts};
     g_auto(expr) formula = {0};
-    guint index;
-    g_autoptr(GError) cause = NULL;
-    expr_scope scope = {.names = (const char *const *)names->pdata, .count = names->len};
-    entry *same = g_hash_table_lookup(self->by_name, request->text);
-    if (same && g_ptr_array_find(known, same, &index) && index < EXPR_MOST_VARIABLES)
-        expr_push_variable(&formula, index);
-    else if (!expr_parse(&formula, request->text, &scope, &cause)) {
-        if (strpbrk(request->text, " +*()`"))
-            return error_at(error, request->path, request->line, "'%s': %s", request->name,
-                            cause->message);
-        g_autofree char *hint = error_suggestion(request->text, scope.names, scope.count);
-        return error_at(error, request->path, request->line, "no series '%s'%s", request->text,
-                        hint);
-    }
+    const entry *same = take_input(request->text, &inputs) == 0 ? parts->pdata[0] : NULL;
+    if (same)
+        expr_push_variable(&formula, 0);
+    else if (!expr_parse(&formula, request->text,
+                         &(expr_scope){.find = take_input, .context = &inputs}, NULL))
+        return explain(self, request, error);
+    for (guint i = 0; !same && i < parts->len; i++)
+        if (((entry *)parts->pdata[i])->is_text)
+            return error_at(error, request->path, request->line, "'%s' holds text, not numbers",
+                            ((entry *)parts->pdata[i])->about.name);
 
     entry *replaced = g_hash_table_lookup(self->by_name, request->name);
     if (replaced)
@@ -152,20 +185,8 @@ static bool list_request(catalog *self, const column_request *request, GError **
         add_entry(self, request->name, request->unit || !same ? request->unit : same->about.unit,
                   same ? same->about.kind : NULL, FROM_FORMULA);
     made->listed = true;
-    for (size_t i = 0; i < formula.count; i++) {
-        expr_node *node = &formula.nodes[i];
-        if (node->op != EXPR_VARIABLE)
-            continue;
-        entry *input = known->pdata[node->index];
-        bool text = input->from == FROM_SERIES
-                        ? ((series *)input->parts->pdata[0])->labels.texts != NULL
-                        : input->given && input->given->labels;
-        if (text && !same)
-            return error_at(error, request->path, request->line, "'%s' holds text, not numbers",
-                            input->about.name);
-        g_ptr_array_add(made->parts, input);
-        node->index = (uint16_t)(made->parts->len - 1);
-    }
+    made->is_text = same && same->is_text;
+    g_ptr_array_extend(made->parts, parts, NULL, NULL);
     made->formula = formula;
     formula = (expr){0};
     return true;
@@ -177,13 +198,6 @@ static void count_uses(entry *self)
         return;
     for (guint i = 0; i < self->parts->len; i++)
         count_uses(self->parts->pdata[i]);
-}
-
-static bool any_present(const double *values, size_t count)
-{
-    while (count && isnan(values[count - 1]))
-        count--;
-    return count > 0;
 }
 
 static size_t count_present(const double *values, size_t count)
@@ -363,6 +377,7 @@ static bool list_all(catalog *self, GError **error)
         entry *column =
             add_entry(self, given->about.name, given->about.unit, given->about.kind, FROM_JOBS);
         column->given = given;
+        column->is_text = given->labels != NULL;
         column->listed = plan->defaults;
     }
     for (guint i = 0; i < plan->logs->len; i++)

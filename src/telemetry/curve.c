@@ -55,8 +55,10 @@ void curve_spline_slopes(const double *x, const double *y, size_t count, double 
         gsl_vector_view_array(diagonal, count), gsl_vector_view_array(above, last),
         gsl_vector_view_array(below, last), gsl_vector_view_array(right, count),
         gsl_vector_view_array(slopes, count)};
-    gsl_linalg_solve_tridiag(&vectors[0].vector, &vectors[1].vector, &vectors[2].vector,
-                             &vectors[3].vector, &vectors[4].vector);
+    gsl_set_error_handler_off(); /* Its default aborts where steps of absurd sizes cancel. */
+    if (gsl_linalg_solve_tridiag(&vectors[0].vector, &vectors[1].vector, &vectors[2].vector,
+                                 &vectors[3].vector, &vectors[4].vector) != GSL_SUCCESS)
+        gsl_vector_set_all(&vectors[4].vector, NAN);
 }
 
 static double monotone_end(double near_width, double far_width, double near, double far)

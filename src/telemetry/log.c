@@ -2,6 +2,8 @@
 
 #include <gsl/gsl_statistics_double.h>
 
+enum { MOST_SERIES = 500000 };
+
 static void clear_event(gpointer data)
 {
     g_free(((log_event *)data)->id);
@@ -22,6 +24,19 @@ log_event *log_events_add(GArray *events, const char *id, const char *name, time
     return &g_array_index(events, log_event, events->len - 1);
 }
 
+guint log_events_after(const GArray *events, double time_s)
+{
+    guint low = 0, high = events->len;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (g_array_index(events, log_event, middle).span.end > time_s)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
 telemetry_log *log_new(const char *path, const log_options *options)
 {
     static const log_options defaults;
@@ -31,12 +46,12 @@ telemetry_log *log_new(const char *path, const log_options *options)
         .path = g_strdup(path),
         .options = options,
         .series = g_ptr_array_new_with_free_func((GDestroyNotify)series_free),
-        .phases = log_events_new(),
         .jobs = log_events_new(),
         .launches = log_events_new(),
         .skipped = g_array_new(FALSE, FALSE, sizeof(size_t)),
         .notes = g_ptr_array_new_with_free_func(g_free),
         .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .job_numbers = g_hash_table_new(g_str_hash, g_str_equal),
         .rules_used = g_hash_table_new(NULL, NULL),
         .ruled_kinds = g_hash_table_new(NULL, NULL),
         .breaks = g_array_new(FALSE, FALSE, sizeof(double)),
@@ -56,18 +71,19 @@ void log_free(telemetry_log *self)
     g_free(self->workload);
     g_free(self->host);
     g_ptr_array_unref(self->series);
-    g_array_unref(self->phases);
     g_array_unref(self->jobs);
     g_array_unref(self->launches);
     g_array_unref(self->skipped);
     g_ptr_array_unref(self->notes);
     g_hash_table_unref(self->by_name);
+    g_hash_table_unref(self->job_numbers);
     g_hash_table_unref(self->rules_used);
     g_hash_table_unref(self->ruled_kinds);
     g_array_unref(self->breaks);
     g_string_free(self->key, TRUE);
     g_time_zone_unref(self->zone);
     g_free(self->ambiguous_date);
+    g_free(self->refusal);
     g_free(self);
 }
 
@@ -107,6 +123,8 @@ series *log_series(telemetry_log *self, const char *device, const char *metric, 
     if (found)
         return found;
 
+    if (self->series->len == MOST_SERIES)
+        log_refuse(self, "more than %d series", MOST_SERIES);
     series_rule rule = combined_rule(self, self->key->str, metric);
     /* A new name for a metric keeps its devices apart; one for a device's series replaces both. */
     if (rule.name && !g_pattern_match_simple(rule.pattern, metric))
@@ -157,6 +175,15 @@ bool log_moment(const log_options *options, const char *text, double *time_s)
 {
     g_autoptr(telemetry_log) scratch = log_new("", options);
     return log_time(scratch, text, time_s) && !scratch->ambiguous_date;
+}
+
+void log_refuse(telemetry_log *self, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (!self->refusal)
+        self->refusal = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
 }
 
 void log_skip(telemetry_log *self, size_t line)
@@ -281,7 +308,7 @@ void log_retime(telemetry_log *self, double scale, double offset_s)
             for (size_t j = 0; j < stamps->count; j++)
                 retime(&stamps->at[j], scale, offset_s);
     }
-    GArray *lists[] = {self->phases, self->jobs, self->launches};
+    GArray *lists[] = {self->jobs, self->launches};
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
         for (guint i = 0; i < lists[list]->len; i++)
             retime(&g_array_index(lists[list], log_event, i).span, scale, offset_s);

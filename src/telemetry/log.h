@@ -42,7 +42,6 @@ typedef struct {
     char *workload; /* What ran throughout; or NULL. */
     char *host;     /* Where it is known, logs of several hosts are summed as devices are. */
     GPtrArray *series;
-    GArray *phases; /* Of log_event: the workloads of parts of the log. */
     /* Of log_event. In a log of jobs, sample i of each series belongs to job i. In a log of GPU
      * counters without times, it belongs to launch i. */
     GArray *jobs, *launches;
@@ -53,6 +52,7 @@ typedef struct {
 
     /* While reading. */
     GHashTable *by_name;
+    GHashTable *job_numbers; /* From a job's id to its index, plus 1. */
     GHashTable *rules_used;
     GHashTable *ruled_kinds; /* The series whose kind a rule has set. */
     GArray *breaks;
@@ -61,6 +61,7 @@ typedef struct {
     date_order order;
     double last_time;
     char *ambiguous_date;
+    char *refusal; /* The limit that the log has passed, at which its reader must stop; or NULL. */
 } telemetry_log;
 
 /* `options` may be NULL, and must otherwise outlive the log. */
@@ -82,6 +83,9 @@ bool log_time(telemetry_log *self, const char *text, double *time_s);
 /* Reads a time that a recipe gives, in the zone of `options`. */
 bool log_moment(const log_options *options, const char *text, double *time_s);
 
+/* Sets `refusal`, unless it is set. */
+void log_refuse(telemetry_log *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 void log_skip(telemetry_log *self, size_t line);
 void log_note(telemetry_log *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
@@ -93,6 +97,10 @@ void log_describe(const telemetry_log *self, GString *out);
 
 GArray *log_events_new(void);
 log_event *log_events_add(GArray *events, const char *id, const char *name, time_span span);
+
+/* Among sorted events that do not overlap, the index of the first that ends after `time_s`, or
+ * their number. */
+guint log_events_after(const GArray *events, double time_s);
 
 /* Settles every series. Call it before resampling, and again after further additions. */
 void log_settle(telemetry_log *self);

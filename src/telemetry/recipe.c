@@ -276,12 +276,12 @@ static bool read_phases(recipe *self, const yaml_value *list, const log_options 
             return false;
         if (span.end <= span.start)
             return yaml_fail(entry, error, "'%s' does not end after it starts", name);
-        for (guint j = 0; j < self->phases->len; j++) {
-            const log_event *other = &g_array_index(self->phases, log_event, j);
-            if (other->span.start < span.end && span.start < other->span.end)
-                return yaml_fail(entry, error, "'%s' overlaps '%s'", name, other->name);
-        }
-        log_events_add(self->phases, NULL, name, span);
+        guint place = log_events_after(self->phases, span.start);
+        const log_event *next =
+            place < self->phases->len ? &g_array_index(self->phases, log_event, place) : NULL;
+        if (next && next->span.start < span.end)
+            return yaml_fail(entry, error, "'%s' overlaps '%s'", name, next->name);
+        g_array_insert_vals(self->phases, place, &(log_event){NULL, g_strdup(name), span}, 1);
     }
     return true;
 }

@@ -27,7 +27,7 @@ typedef struct {
     GArray *columns;    /* Of column_request. */
     bool only_columns;
     bool finds_offsets; /* Of every log but one. */
-    GArray *phases;     /* Of log_event. */
+    GArray *phases;     /* Of log_event: sorted, and they do not overlap. */
 } recipe;
 
 /* Choices for all logs, as text from the command line; NULL where none was made. A recipe's own

@@ -91,32 +91,41 @@ static void fill(GArray *rows, time_span stretch, double period_s)
     }
 }
 
+double rows_regular_count(const GArray *windows, double period_s)
+{
+    double count = 0;
+    for (guint i = 0; i < windows->len; i++)
+        count += (SPAN(windows, i).end - SPAN(windows, i).start) / period_s;
+    return count;
+}
+
 GArray *rows_regular(const GArray *windows, const GArray *phases, double period_s, GError **error)
 {
-    g_autoptr(GArray) rows = spans_new();
+    if (!(rows_regular_count(windows, period_s) <= ROWS_MOST)) {
+        g_autofree char *from = stamp_format(SPAN(windows, 0).start),
+                        *to = stamp_format(SPAN(windows, windows->len - 1).end);
+        (void)error_input(
+            error,
+            "rows of %g s from %s to %s would pass the limit of %d; give a longer --period, or "
+            "look for a stray time stamp",
+            period_s, from, to, ROWS_MOST);
+        return NULL;
+    }
+    GArray *rows = spans_new();
     for (guint i = 0; i < windows->len; i++) {
         time_span rest = SPAN(windows, i);
-        if (!((rest.end - rest.start) / period_s + rows->len <= ROWS_MOST)) {
-            g_autofree char *from = stamp_format(rest.start), *to = stamp_format(rest.end);
-            (void)error_input(
-                error,
-                "rows of %g s from %s to %s would pass the limit of %d; give a longer --period, or "
-                "look for a stray time stamp",
-                period_s, from, to, ROWS_MOST);
-            return NULL;
-        }
         while (rest.start < rest.end) {
             double edge = rest.end;
-            for (guint j = 0; j < phases->len; j++) {
-                time_span phase = g_array_index(phases, log_event, j).span;
-                double next = phase.start > rest.start ? phase.start : phase.end;
-                edge = next > rest.start ? MIN(edge, next) : edge;
+            guint next = log_events_after(phases, rest.start);
+            if (next < phases->len) {
+                time_span phase = g_array_index(phases, log_event, next).span;
+                edge = MIN(edge, phase.start > rest.start ? phase.start : phase.end);
             }
             fill(rows, (time_span){rest.start, edge}, period_s);
             rest.start = edge;
         }
     }
-    return g_steal_pointer(&rows);
+    return rows;
 }
 
 GArray *rows_following(const GArray *windows, const GPtrArray *sources, const char *name,

@@ -16,6 +16,8 @@ double rows_usual_period(const GPtrArray *sources);
  * smear nothing. */
 const char *rows_natural_series(const GPtrArray *sources);
 
+double rows_regular_count(const GArray *windows, double period_s); /* About. */
+
 /* Rows of `period_s` that fill the windows and start afresh at each edge of a phase. A remainder
  * is a shorter row, so that totals are kept; one under a tenth of the period joins the last row. */
 GArray *rows_regular(const GArray *windows, const GArray *phases, double period_s, GError **error);

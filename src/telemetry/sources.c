@@ -175,10 +175,6 @@ static void absorb(telemetry_log *log, telemetry_log *next)
         else
             g_ptr_array_add(log->series, g_ptr_array_steal_index(next->series, i));
     }
-    for (guint i = 0; i < next->phases->len; i++) {
-        const log_event *phase = &g_array_index(next->phases, log_event, i);
-        log_events_add(log->phases, NULL, phase->name, phase->span);
-    }
     log->extent.end = fmax(log->extent.end, next->extent.end);
     log_note(log, "continued by %s", next->path);
     g_autofree char *skipped = log_skipped_lines(next);

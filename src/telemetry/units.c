@@ -94,13 +94,14 @@ const char *units_in_name(const char *name)
     g_autofree char *lower = g_ascii_strdown(name, -1);
     if (g_ascii_strcasecmp(word, "c") == 0 && strstr(lower, "temp"))
         return "degC";
-    if (find(word) == G_N_ELEMENTS(units)) /* ENERGY_WH */
+    const size_t unknown = G_N_ELEMENTS(units);
+    if (find(word) == unknown && find(lower + (word - name)) != unknown) /* ENERGY_WH */
         word = g_intern_string(lower + (word - name));
     /* Too often something else: the least value, a phase, a counter's total, a direction. */
     static const char *const doubtful[] = {"min", "h", "s", "A", "B", "C", "us", NULL};
     if (g_strv_contains(doubtful, word) || strlen(name) < 2)
         return NULL;
-    return *word && find(word) < G_N_ELEMENTS(units) ? word : NULL;
+    return *word && find(word) != unknown ? word : NULL;
 }
 
 char *units_rate(const char *unit)

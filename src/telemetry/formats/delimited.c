@@ -1,4 +1,5 @@
 /* Any delimited log with a time column, such as a wall meter's or a PDU's; and Ganglia's CSV. */
+#include "base/memory.h"
 #include "table/layout.h"
 #include "telemetry/formats/text.h"
 #include "telemetry/units.h"
@@ -408,10 +409,12 @@ static bool read_columns(telemetry_log *log, line_reader *in, series_kind kind, 
             shape.columns[i].name = g_strdup_printf("column%zu", i + 1);
         }
     }
+    if (!memory_holds(2.0 * sizeof(double) * (double)(width * self.expected_rows)))
+        self.expected_rows = 0; /* Most lines may be far too short to be rows. */
     take_sample(&self, in);
     if (!assign_roles(&self, start, error))
         return false;
-    for (text_range line; line_reader_next(in, &line);)
+    for (text_range line; !log->refusal && line_reader_next(in, &line);)
         if (!layout_skips(line, shape.separator) && !only_separators(line, shape.separator) &&
             !add_row(&self, in, line))
             log_skip(log, line_reader_number(in));

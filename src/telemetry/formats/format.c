@@ -57,8 +57,10 @@ static bool parse(telemetry_log *log, const char *path, GError **error)
     if (!format)
         return false;
     log->format = format->name;
-    return file ? format->read_h5(log, file, error)
-                : format->read(log, in, error) && line_reader_finish(in, error);
+    bool read = file ? format->read_h5(log, file, error)
+                     : format->read(log, in, error) && line_reader_finish(in, error);
+    return read && (!log->refusal ||
+                    error_at(error, path, in ? line_reader_number(in) : 0, "%s", log->refusal));
 }
 
 static bool check(const telemetry_log *log, GError **error)

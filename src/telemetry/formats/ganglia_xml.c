@@ -67,7 +67,8 @@ static void start_element(G_GNUC_UNUSED GMarkupParseContext *context, const char
         if (!g_hash_table_contains(self->hosts, self->host))
             g_hash_table_add(self->hosts, g_strdup(self->host));
         self->alive = number_of(all, "TN", 0) <= silences_allowed * number_of(all, "TMAX", 20);
-    } else if (g_str_equal(element, "METRIC") && self->host && !isnan(self->now_s)) {
+    } else if (g_str_equal(element, "METRIC") && self->host && !isnan(self->now_s) &&
+               !self->log->refusal) {
         g_hash_table_add(self->reporting, g_hash_table_lookup(self->hosts, self->host));
         add_metric(self, all);
     }
@@ -82,7 +83,7 @@ static bool read_xml(telemetry_log *log, line_reader *in, G_GNUC_UNUSED GError *
     g_autoptr(GMarkupParseContext) snapshot = NULL;
     g_autoptr(GString) buffer = g_string_new(NULL);
     log->clock = STAMP_EPOCH;
-    for (const char *line; (line = text_next_line(in, buffer));) {
+    for (const char *line; (line = text_read_line(log, in, buffer));) {
         const char *start = strstr(line, "<GANGLIA_XML");
         if (start) {
             g_clear_pointer(&snapshot, g_markup_parse_context_free);

@@ -4,12 +4,15 @@
 #include "telemetry/formats/text.h"
 #include "telemetry/jobs.h"
 
+enum { MOST_COUNTS = 50000000 };
+
 static size_t find_job(telemetry_log *log, const char *id)
 {
-    for (guint i = log->jobs->len; i-- > 0;)
-        if (g_str_equal(g_array_index(log->jobs, log_event, i).id, id))
-            return i;
-    log_events_add(log->jobs, id, NULL, (time_span){NAN, NAN});
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(log->job_numbers, id));
+    if (number)
+        return number - 1;
+    char *own = log_events_add(log->jobs, id, NULL, (time_span){NAN, NAN})->id;
+    g_hash_table_insert(log->job_numbers, own, GUINT_TO_POINTER(log->jobs->len));
     return log->jobs->len - 1;
 }
 
@@ -33,7 +36,11 @@ static void set_counter(telemetry_log *log, size_t job, const char *phase, const
                        : strstr(name, "MILLIS") && !g_str_has_prefix(name, "MB_") ? "ms"
                                                                                   : NULL;
     g_autofree char *full = g_strconcat(phase, name, NULL);
-    jobs_set(log, job, full, unit, value);
+    /* Every job has a place for every counter. */
+    if ((double)log->jobs->len * log->series->len > MOST_COUNTS)
+        log_refuse(log, "more than %d jobs times counters", MOST_COUNTS);
+    if (!log->refusal)
+        jobs_set(log, job, full, unit, value);
 }
 
 /* Hadoop leaves out the counters of a phase that never touched them. */
@@ -64,7 +71,7 @@ static bool read_history(telemetry_log *log, line_reader *in, GError **error)
 {
     g_autoptr(GRegex) of_job = text_regex("^\\{\\s*\"type\"\\s*:\\s*\"JOB_");
     g_autoptr(GString) buffer = g_string_new(NULL);
-    for (const char *line; (line = text_next_line(in, buffer));) {
+    for (const char *line; (line = text_read_line(log, in, buffer));) {
         if (g_str_equal(line, "Avro-Binary"))
             return line_reader_fail(
                 in, error,
@@ -173,7 +180,7 @@ static bool read_client(telemetry_log *log, line_reader *in, G_GNUC_UNUSED GErro
     g_autoptr(GString) buffer = g_string_new(NULL), id = g_string_new(NULL);
     bool in_counters = false;
     log->order = DATE_YMD;
-    for (const char *line; (line = text_next_line(in, buffer));) {
+    for (const char *line; (line = text_read_line(log, in, buffer));) {
         g_auto(GStrv) said = text_capture(message, line);
         g_auto(GStrv) part = in_counters ? text_capture(counter, line) : NULL;
         double time_s, value;

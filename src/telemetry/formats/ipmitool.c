@@ -4,7 +4,8 @@
 typedef struct {
     size_t in_preview; /* How often its name occurs there. */
     size_t namesakes;  /* How many sensors have that name. */
-    size_t seen;       /* Since the last stamp. */
+    size_t seen;       /* Since the stamp numbered `stamp`. */
+    size_t stamp;
 } sensor;
 
 static sensor *find_sensor(GHashTable *sensors, const char *name)
@@ -23,18 +24,19 @@ static void count_namesakes(GHashTable *sensors, const line_reader *in)
     g_autoptr(GString) buffer = g_string_new(NULL);
     size_t stamps = 0;
     for (const char *line; (line = text_next_line(preview, buffer));) {
-        g_auto(GStrv) cells = fields_split(line, '|');
+        g_auto(GStrv) cells = text_split(line, '|');
         if (text_stamp_line(scratch, line))
             stamps++;
         else if (g_strv_length(cells) >= 3)
             find_sensor(sensors, cells[0])->in_preview++;
     }
     g_autoptr(GList) all = g_hash_table_get_values(sensors);
+    g_autoptr(GHashTable) tally = g_hash_table_new(NULL, NULL);
     size_t polls = 1, most = 0;
     for (const GList *each = all; each; each = each->next) {
-        size_t count = ((sensor *)each->data)->in_preview, same = 0;
-        for (const GList *other = all; other; other = other->next)
-            same += ((sensor *)other->data)->in_preview == count;
+        size_t count = ((sensor *)each->data)->in_preview;
+        size_t same = GPOINTER_TO_SIZE(g_hash_table_lookup(tally, GSIZE_TO_POINTER(count))) + 1;
+        g_hash_table_insert(tally, GSIZE_TO_POINTER(count), GSIZE_TO_POINTER(same));
         if (same > most || (same == most && count < polls)) {
             most = same;
             polls = count;
@@ -47,7 +49,7 @@ static void count_namesakes(GHashTable *sensors, const line_reader *in)
     }
 }
 
-static void add_sensor(telemetry_log *log, GHashTable *sensors, GStrv cells)
+static void add_sensor(telemetry_log *log, GHashTable *sensors, GStrv cells, size_t stamps)
 {
     guint count = g_strv_length(cells);
     bool elist = count == 5 && g_str_has_suffix(cells[1], "h");
@@ -56,6 +58,8 @@ static void add_sensor(telemetry_log *log, GHashTable *sensors, GStrv cells)
     text_value(cells[elist ? 4 : 1], &value, &unit);
     unit = count > 5 ? cells[2] : unit;
     sensor *known = find_sensor(sensors, cells[0]);
+    known->seen = known->stamp == stamps ? known->seen : 0;
+    known->stamp = stamps;
     size_t poll = known->seen / known->namesakes, copy = known->seen++ % known->namesakes;
     g_autofree char *name =
         copy ? g_strdup_printf("%s_%zu", cells[0], copy + 1) : g_strdup(cells[0]);
@@ -68,11 +72,6 @@ static void add_sensor(telemetry_log *log, GHashTable *sensors, GStrv cells)
         series_add(to, (double)poll, value);
 }
 
-static void forget_seen(G_GNUC_UNUSED gpointer name, gpointer each, G_GNUC_UNUSED gpointer unused)
-{
-    ((sensor *)each)->seen = 0;
-}
-
 static bool read_ipmitool(telemetry_log *log, line_reader *in, G_GNUC_UNUSED GError **error)
 {
     g_autoptr(GHashTable) sensors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -82,19 +81,18 @@ static bool read_ipmitool(telemetry_log *log, line_reader *in, G_GNUC_UNUSED GEr
                    "Minimum during|Maximum during|Average power|Sampling period)"
                    "[^:]*:\\s*(.*)");
     g_autoptr(GString) buffer = g_string_new(NULL);
-    bool stamped = false;
+    size_t stamps = 0;
     double watts = NAN, time_s;
-    for (const char *line; (line = text_next_line(in, buffer));) {
-        g_auto(GStrv) cells = fields_split(line, '|');
+    for (const char *line; (line = text_read_line(log, in, buffer));) {
+        g_auto(GStrv) cells = text_split(line, '|');
         g_auto(GStrv) part = cells[1] ? NULL : text_capture(dcmi, line);
         if (g_strv_length(cells) >= 3) {
-            add_sensor(log, sensors, cells);
+            add_sensor(log, sensors, cells, stamps);
         } else if (text_stamp_line(log, line)) {
-            stamped = true;
-            g_hash_table_foreach(sensors, forget_seen, NULL);
+            stamps++;
         } else if (part && g_str_equal(part[1], "Instantaneous power")) {
             text_value(part[2], &watts, NULL);
-        } else if (part && g_str_equal(part[1], "IPMI timestamp") && !stamped) {
+        } else if (part && g_str_equal(part[1], "IPMI timestamp") && !stamps) {
             if (!log_time(log, part[2], &time_s))
                 log_skip(log, line_reader_number(in));
         } else if (part && g_str_equal(part[1], "Power reading state")) {
@@ -105,7 +103,7 @@ static bool read_ipmitool(telemetry_log *log, line_reader *in, G_GNUC_UNUSED GEr
             log_skip(log, line_reader_number(in));
         }
     }
-    if (log->clock && !stamped)
+    if (log->clock && !stamps)
         log_note(log, "the times are those of the BMC's clock");
     return true;
 }

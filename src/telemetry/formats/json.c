@@ -1,11 +1,17 @@
 #include "telemetry/formats/json.h"
 
+enum { LARGEST_BYTES = 512 << 20 };
+
 json_t *json_read_documents(line_reader *in, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    for (text_range line; line_reader_next(in, &line);)
+    for (text_range line; text->len <= LARGEST_BYTES && line_reader_next(in, &line);)
         g_string_append_c(g_string_append_len(text, line.begin, line.end - line.begin), '\n');
-    if (!line_reader_finish(in, error))
+    if (!line_reader_finish(in, error) ||
+        (text->len > LARGEST_BYTES &&
+         !line_reader_fail(
+             in, error, "larger than the limit of %d bytes for JSON; split it into several files",
+             LARGEST_BYTES)))
         return NULL;
     g_autoptr(json_t) documents = json_array();
     for (size_t at = 0; (at += strspn(text->str + at, " \t\n")) < text->len;) {

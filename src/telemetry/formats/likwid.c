@@ -2,6 +2,7 @@
 #include "telemetry/formats/text.h"
 
 enum { GROUP, METRICS, THREADS, TIME, LEADING_CELLS };
+enum { MOST_ROW_CELLS = 250000 };
 
 typedef struct {
     telemetry_log *log;
@@ -62,15 +63,16 @@ static bool read_likwid(telemetry_log *log, line_reader *in, G_GNUC_UNUSED GErro
     reader self = {log, .groups = groups};
     g_autoptr(GString) buffer = g_string_new(NULL);
     log->clock = STAMP_RELATIVE;
-    for (const char *line; (line = text_next_line(in, buffer));) {
+    for (const char *line; (line = text_read_line(log, in, buffer));) {
         const char *mark = strpbrk(line, "|,");
         char separator = mark ? *mark : ' ';
         if (g_str_has_prefix(line, "# Cores") || g_str_has_prefix(line, "# HWThreads")) {
             g_strfreev(self.threads);
-            self.threads = fields_split(line + strcspn(line, "0123456789"), separator);
+            self.threads = text_split(line + strcspn(line, "0123456789"), separator);
             continue;
         }
-        g_auto(GStrv) cells = fields_split(line, separator);
+        g_auto(GStrv) cells = *line == '#' ? text_split(line, separator)
+                                           : text_split_most(line, separator, MOST_ROW_CELLS);
         if (g_str_has_prefix(line, "# GID") && g_strv_length(cells) > LEADING_CELLS)
             g_ptr_array_add(groups, g_steal_pointer(&cells));
         /* The program's own output is mixed in, and is no fault. */

@@ -35,7 +35,7 @@ static bool read_sensors(telemetry_log *log, line_reader *in, G_GNUC_UNUSED GErr
     g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GString) buffer = g_string_new(NULL), chip = g_string_new(NULL),
                        label = g_string_new(NULL);
-    for (const char *line; (line = text_next_line(in, buffer));) {
+    for (const char *line; (line = text_read_line(log, in, buffer));) {
         g_auto(GStrv) part = text_capture(feature, line);
         if (!*line || g_str_has_prefix(line, "Adapter:") || text_stamp_line(log, line))
             continue;

@@ -69,8 +69,8 @@ static bool add_loop_row(telemetry_log *log, GStrv cells)
 static bool read_rows(telemetry_log *log, line_reader *in, bool (*add)(telemetry_log *, GStrv))
 {
     g_autoptr(GString) buffer = g_string_new(NULL);
-    for (const char *line; (line = text_next_line(in, buffer));) {
-        g_auto(GStrv) cells = fields_split(line, ',');
+    for (const char *line; (line = text_read_line(log, in, buffer));) {
+        g_auto(GStrv) cells = text_split(line, ',');
         if (*line && !add(log, cells))
             log_skip(log, line_reader_number(in));
     }

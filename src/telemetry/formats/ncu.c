@@ -4,7 +4,7 @@
 static bool refuse(telemetry_log *log, line_reader *in, GError **error)
 {
     g_autoptr(GString) buffer = g_string_new(NULL);
-    for (const char *line; (line = text_next_line(in, buffer));)
+    for (const char *line; (line = text_read_line(log, in, buffer));)
         if (g_str_has_prefix(line, "==ERROR=="))
             return line_reader_fail(in, error, "the profiler failed: %s", line);
     return error_at(

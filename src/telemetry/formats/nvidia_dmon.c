@@ -31,8 +31,8 @@ static bool read_dmon(telemetry_log *log, line_reader *in, G_GNUC_UNUSED GError 
 {
     g_auto(GStrv) names = NULL, units = NULL;
     g_autoptr(GString) buffer = g_string_new(NULL);
-    for (const char *line; (line = text_next_line(in, buffer));) {
-        g_auto(GStrv) cells = fields_split(line + (*line == '#'), strchr(line, ',') ? ',' : ' ');
+    for (const char *line; (line = text_read_line(log, in, buffer));) {
+        g_auto(GStrv) cells = text_split(line + (*line == '#'), strchr(line, ',') ? ',' : ' ');
         GStrv *header = text_column(cells, "gpu") >= 0   ? &names
                         : text_column(cells, "Idx") >= 0 ? &units
                                                          : NULL;

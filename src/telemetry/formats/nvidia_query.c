@@ -28,7 +28,7 @@ static size_t count_turns(const line_reader *in)
     double times[PREVIEW_ROWS];
     size_t count = 0;
     for (const char *line; count < PREVIEW_ROWS && (line = text_next_line(preview, buffer));) {
-        g_auto(GStrv) cells = fields_split(line, ',');
+        g_auto(GStrv) cells = text_split(line, ',');
         int column = stamp_column(cells);
         stamp read;
         if (column >= 0 && stamp_parse(cells[column], DATE_YMD, &read))
@@ -134,8 +134,8 @@ static bool read_query(telemetry_log *log, line_reader *in, G_GNUC_UNUSED GError
 {
     reader self = {log, .turns = log->options->devices ? log->options->devices : count_turns(in)};
     g_autoptr(GString) buffer = g_string_new(NULL);
-    for (const char *line; (line = text_next_line(in, buffer));) {
-        g_auto(GStrv) cells = fields_split(line, ',');
+    for (const char *line; (line = text_read_line(log, in, buffer));) {
+        g_auto(GStrv) cells = text_split(line, ',');
         if (!*line || ((!self.header || self.time < 0) && text_stamp_line(log, line)))
             continue;
         if (is_header(cells) && (strchr(line, '.') || strstr(line, "pstate"))) {

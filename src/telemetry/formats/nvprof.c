@@ -149,8 +149,8 @@ static bool read_nvprof(telemetry_log *log, line_reader *in, G_GNUC_UNUSED GErro
     reader self = {log, .launches = launches};
     g_autoptr(GString) buffer = g_string_new(NULL);
     bool in_table = false, after_header = false;
-    for (const char *line; (line = text_next_line(in, buffer));) {
-        g_auto(GStrv) cells = self.cells = fields_split(line, ',');
+    for (const char *line; (line = text_read_line(log, in, buffer));) {
+        g_auto(GStrv) cells = self.cells = text_split(line, ',');
         bool trace = text_column(self.header, "Start") >= 0, first = after_header;
         bool fits = self.header && g_strv_length(cells) == g_strv_length(self.header);
         after_header = text_column(cells, "Device") >= 0 &&

@@ -1,6 +1,8 @@
 /* perf stat, with -x (CSV) or as it prints for people; with -I (intervals) or as totals. */
 #include "telemetry/formats/text.h"
 
+enum { MOST_COPIES = 64 };
+
 typedef struct {
     telemetry_log *log;
     double base_s;      /* Where the present run's zero lies. */
@@ -44,6 +46,11 @@ static void add(reader *self, const char *device, const char *event, const char 
     /* An event in two groups is printed twice, and must not count twice. */
     for (int copy = 2;
          timed && to->count && to->timeline->at[to->count - 1].end == self->interval.end; copy++) {
+        if (copy > MOST_COPIES) {
+            log_refuse(self->log, "'%s' comes more than %d times in one interval", event,
+                       MOST_COPIES);
+            return;
+        }
         g_autofree char *name = g_strdup_printf("%s_%d", event, copy);
         to = log_series(self->log, device, name, unit, SERIES_AMOUNT);
     }
@@ -74,11 +81,11 @@ static bool is_value(const char *cell)
     return cell && (cell_is_number(cell) || *cell == '<');
 }
 
-static bool odd_slashes(const GString *event)
+static bool odd_slashes(const char *text)
 {
     bool odd = false;
-    for (const char *next = event->str; *next; next++)
-        odd ^= *next == '/';
+    for (; *text; text++)
+        odd ^= *text == '/';
     return odd;
 }
 
@@ -107,8 +114,8 @@ static bool add_csv_line(reader *self, GStrv cell, char separator)
     if (!*cell || !**cell)
         return false;
     g_autoptr(GString) event = g_string_new(*cell++);
-    while (*cell && odd_slashes(event))
-        g_string_append(g_string_append_c(event, separator), *cell++);
+    for (bool open = odd_slashes(event->str); *cell && open; open ^= odd_slashes(*cell++))
+        g_string_append(g_string_append_c(event, separator), *cell);
     /* Not counted while enabled all the time: the task slept. Otherwise it was multiplexed out. */
     if (g_str_equal(number, "<not counted>"))
         for (; *cell && cell[1] && isnan(value); cell++)
@@ -124,12 +131,12 @@ static bool read_csv(telemetry_log *log, line_reader *in, G_GNUC_UNUSED GError *
 {
     reader self = {.log = log};
     g_autoptr(GString) buffer = g_string_new(NULL);
-    for (const char *line; (line = text_next_line(in, buffer));) {
+    for (const char *line; (line = text_read_line(log, in, buffer));) {
         if (!*line || started_on(&self, line) || *line == '#' || g_str_has_prefix(line, "summary"))
             continue;
         const char *other = strpbrk(line, ";|\t");
         char separator = other ? *other : ',';
-        g_auto(GStrv) cells = fields_split(line, separator);
+        g_auto(GStrv) cells = text_split(line, separator);
         if (!add_csv_line(&self, cells, separator))
             log_skip(log, line_reader_number(in));
     }
@@ -170,7 +177,7 @@ static bool read_human(telemetry_log *log, line_reader *in, G_GNUC_UNUSED GError
     reader self = {.log = log};
     g_autoptr(GString) buffer = g_string_new(NULL);
     bool in_totals = false, has_intervals = false;
-    for (const char *line; (line = text_next_line(in, buffer));) {
+    for (const char *line; (line = text_read_line(log, in, buffer));) {
         g_auto(GStrv) end = text_capture(elapsed, line), part = text_capture(counter, line);
         double seconds;
         if (!*line || started_on(&self, line) || *line == '#')

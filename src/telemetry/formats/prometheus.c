@@ -6,6 +6,8 @@
 /* How long Prometheus goes on serving a sample. */
 static const double lookback_s = 300;
 
+enum { MOST_TELLING_LABELS = 100 };
+
 /* Gathers the results by metric. A query that drops the name is known by the key it is under. */
 static void gather(json_t *node, const char *key, json_t *by_metric)
 {
@@ -33,7 +35,8 @@ static GHashTable *telling_labels(const json_t *results)
     GHashTable *telling = g_hash_table_new(g_str_hash, g_str_equal);
     json_t *first = json_object_get(json_array_get(results, 0), "metric"), *value;
     const char *label;
-    for (size_t i = 1; i < json_array_size(results); i++) {
+    for (size_t i = 1;
+         i < json_array_size(results) && g_hash_table_size(telling) <= MOST_TELLING_LABELS; i++) {
         json_t *labels = json_object_get(json_array_get(results, i), "metric");
         json_object_foreach(labels, label,
                             value) if (!json_equal(value, json_object_get(first, label)))
@@ -66,8 +69,11 @@ static series *make_series(telemetry_log *log, const char *device, const char *n
 static void add_results(telemetry_log *log, const char *name, const json_t *results)
 {
     g_autoptr(GHashTable) telling = telling_labels(results);
+    if (g_hash_table_size(telling) > MOST_TELLING_LABELS)
+        log_refuse(log, "the series of '%s' differ in more than %d labels", name,
+                   MOST_TELLING_LABELS);
     g_autoptr(GList) labels = g_list_sort(g_hash_table_get_keys(telling), (GCompareFunc)strcmp);
-    for (size_t i = 0; i < json_array_size(results); i++) {
+    for (size_t i = 0; i < json_array_size(results) && !log->refusal; i++) {
         const json_t *result = json_array_get(results, i),
                      *points = json_object_get(result, "values");
         g_autoptr(GString) device = g_string_new(NULL);

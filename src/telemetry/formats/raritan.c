@@ -117,7 +117,7 @@ static bool read_raritan(telemetry_log *log, line_reader *in, G_GNUC_UNUSED GErr
     g_autoptr(GPtrArray) sensors = g_ptr_array_new_with_free_func(free_sensor);
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) buffer = g_string_new(NULL);
-    for (const char *line; (line = text_next_line(in, buffer));) {
+    for (const char *line; (line = text_read_line(log, in, buffer));) {
         g_auto(GStrv) part = text_capture(variable, line);
         if (part)
             add_line(log, sensors, by_name, part);

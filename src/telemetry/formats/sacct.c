@@ -151,7 +151,7 @@ static bool read_sacct(telemetry_log *log, line_reader *in, G_GNUC_UNUSED GError
         if (!text[strspn(text, " ")])
             continue;
         if (g_regex_match(header, text, 0, NULL)) {
-            set_header(&self, fields_split(text, strchr(text, '|') ? '|' : ' '));
+            set_header(&self, text_split(text, strchr(text, '|') ? '|' : ' '));
             g_clear_pointer(&self.rule, g_free);
         } else if (*text == '-' && !text[strspn(text, "- ")]) {
             g_free(self.rule);

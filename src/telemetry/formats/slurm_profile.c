@@ -1,7 +1,9 @@
 /* Slurm's HDF5 job profiles, per node or merged, and the CSV that sh5util extracts from them. */
 #include "telemetry/formats/text.h"
 
-enum { DEEPEST = 7, MOST_OBJECTS = 1000000 };
+#include <sys/stat.h>
+
+enum { DEEPEST = 7, LEAST_OBJECT_BYTES = 32 };
 
 typedef struct {
     const char *step, *node, *task; /* The step and the task may be NULL. */
@@ -77,11 +79,18 @@ static GPtrArray *list_datasets(const h5_file *file, GError **error)
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(groups, g_strdup("/"));
+    struct stat status = {0};
+    stat(h5_path(file), &status);
+    off_t room = status.st_size / LEAST_OBJECT_BYTES;
     for (guint i = 0, depth = 0, level_end = 1; i < groups->len && depth < DEEPEST; i++) {
         g_auto(GStrv) members = h5_list(file, groups->pdata[i], error);
         if (!members)
             return NULL;
-        for (GStrv member = members; *member && groups->len < MOST_OBJECTS; member++) {
+        for (GStrv member = members; *member; member++) {
+            if (room-- == 0) {
+                error_set_at(error, h5_path(file), 0, "its groups link to each other in circles");
+                return NULL;
+            }
             g_autofree char *path = g_build_path("/", groups->pdata[i], *member, NULL);
             h5_content content = h5_describe(file, path, NULL).content;
             if (content == H5_GROUP || content == H5_RECORDS)
@@ -106,7 +115,7 @@ static bool read_profile(telemetry_log *log, const h5_file *file, GError **error
 {
     g_autoptr(GPtrArray) datasets = list_datasets(file, error);
     log->clock = STAMP_EPOCH;
-    for (guint i = 0; datasets && i < datasets->len; i++)
+    for (guint i = 0; datasets && i < datasets->len && !log->refusal; i++)
         if (!read_dataset(log, file, datasets->pdata[i], error))
             return false;
     return datasets != NULL;
@@ -132,8 +141,8 @@ static bool read_extract(telemetry_log *log, line_reader *in, G_GNUC_UNUSED GErr
 {
     g_auto(GStrv) header = NULL;
     g_autoptr(GString) buffer = g_string_new(NULL);
-    for (const char *line; (line = text_next_line(in, buffer));) {
-        g_auto(GStrv) cells = fields_split(line, ',');
+    for (const char *line; (line = text_read_line(log, in, buffer));) {
+        g_auto(GStrv) cells = text_split(line, ',');
         if (!header)
             header = g_steal_pointer(&cells);
         else if (*line && !add_csv_row(log, header, cells))

@@ -18,6 +18,23 @@ char *text_next_line(line_reader *in, GString *buffer)
     return g_strstrip(buffer->str);
 }
 
+char *text_read_line(const telemetry_log *log, line_reader *in, GString *buffer)
+{
+    return log->refusal ? NULL : text_next_line(in, buffer);
+}
+
+GStrv text_split_most(const char *line, char separator, size_t most)
+{
+    size_t length = strlen(line), count = 0;
+    if (length >= most) {
+        field_cursor cursor = fields_start((text_range){line, line + length}, separator, NULL);
+        g_autoptr(GString) cell = g_string_new(NULL);
+        while (count <= most && fields_next(&cursor, cell))
+            count++;
+    }
+    return count > most ? g_strdupv((char *[]){(char *)line, NULL}) : fields_split(line, separator);
+}
+
 bool text_value(const char *cell, double *value, const char **unit)
 {
     const char *end = cell + strlen(cell), *rest = number_scan(cell, end, '.', value);

@@ -10,6 +10,18 @@
  */
 char *text_next_line(line_reader *in, GString *buffer);
 
+/* The same for a reader's main loop, which ends once the log has passed a limit. */
+char *text_read_line(const telemetry_log *log, line_reader *in, GString *buffer);
+
+/* The cells of a line. One with more than `most` comes back whole, as one cell that fits no row. */
+GStrv text_split_most(const char *line, char separator, size_t most);
+
+static inline GStrv text_split(const char *line, char separator)
+{
+    enum { MOST_CELLS = 4096 };
+    return text_split_most(line, separator, MOST_CELLS);
+}
+
 /* Reads "11.64 W" or "98%"; `unit` (if not NULL) then points at the rest of `cell`. A spelling of
  * "no value" gives NaN. False, also with NaN, for other text. */
 bool text_value(const char *cell, double *value, const char **unit);

@@ -112,8 +112,8 @@ static bool read_turbostat(telemetry_log *log, line_reader *in, G_GNUC_UNUSED GE
     g_autoptr(GRegex) header = text_regex(HEADER);
     reader self = {log, .time = -1, .repeats_header = repeats_header(in, header)};
     g_autoptr(GString) buffer = g_string_new(NULL);
-    for (const char *line; (line = text_next_line(in, buffer));) {
-        g_auto(GStrv) cells = fields_split(line, ' ');
+    for (const char *line; (line = text_read_line(log, in, buffer));) {
+        g_auto(GStrv) cells = text_split(line, ' ');
         if (g_ascii_isalpha(*line) && g_regex_match(header, line, 0, NULL)) {
             g_strfreev(self.names);
             self.names = g_steal_pointer(&cells);

@@ -230,7 +230,7 @@ static void give_order(worker *self, order next)
 
 static void order_all(sampler *self, order next, stage wanted, double patience_s)
 {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&self->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&self->lock);
     for (guint i = 0; i < self->choices->len; i++)
         give_order(&self->workers[i], next);
     await_stage(self, wanted, patience_s);
@@ -254,7 +254,7 @@ sampler *sampler_open(sensor_settings *settings, pid_t command, GError **error)
         each->thread = g_thread_new(each->choice->name, work, each);
     }
     order_all(self, WAIT, OPENED, opening_patience_s);
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&self->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&self->lock);
     for (guint i = 0; i < self->choices->len; i++) {
         worker *each = &self->workers[i];
         each->reported_stuck = each->stage == OPENING;
@@ -288,7 +288,7 @@ size_t sampler_count(const sampler *self)
 
 sensor_status sampler_status(sampler *self, size_t index)
 {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&self->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&self->lock);
     const worker *each = &self->workers[index];
     return (sensor_status){each->choice->name,
                            each->choice->named,
@@ -309,7 +309,7 @@ double sampler_start(sampler *self, double patience_s)
 
 void sampler_drop(sampler *self, size_t index)
 {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&self->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&self->lock);
     give_order(&self->workers[index], QUIT);
 }
 
@@ -320,7 +320,7 @@ void sampler_stop(sampler *self)
 
 sample *sampler_take(sampler *self)
 {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&self->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&self->lock);
     for (guint i = 0; g_queue_is_empty(&self->samples) && i < self->choices->len; i++) {
         worker *each = &self->workers[i];
         if (each->reading_since_s > 0 && !each->reported_stuck &&
