@@ -17,3 +17,5 @@ endforeach()
 
 set_tests_properties(search_checkpoint PROPERTIES ENVIRONMENT
   LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/search/damaged_hdf5.supp)
+
+add_subdirectory(fuzz)
