@@ -10,7 +10,8 @@ typedef struct {
 
 bool wild_check(const problem *task, const settings *stage, GError **error)
 {
-    if (stage->fitness == FITNESS_MAE || stage->fitness == FITNESS_RELATIVE)
+    if (stage->fitness == FITNESS_MAE || stage->fitness == FITNESS_RELATIVE ||
+        stage->preset == PRESET_PAPER)
         return true;
     const double *measured = task->training.measured;
     octave sizes[OCTAVES] = {0};

@@ -4,7 +4,8 @@
 
 #include "search/problem.h"
 
-/* Refuses a few such rows where squared errors would let them decide the model. */
+/* Refuses a few such rows where squared errors would let them decide the model. The papers'
+ * presets take the rows as they are. */
 bool wild_check(const problem *task, const settings *stage, GError **error);
 
 #endif
