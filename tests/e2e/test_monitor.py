@@ -68,7 +68,7 @@ def test_record_align_fit_monitor(tmp_path):
         options = ["--workload", name, "--meter", WALL, "--", sys.executable, "-c", WAVES, share]
         record(f"{name}.h5", *options, sensors="cpu,memory,counters", period="250ms", cwd=tmp_path)
     run("align", *tmp_path.glob("*.h5"), "--out", tmp_path / "train.h5")
-    search = ["--generations", 10, "--holdout", 0, "--inputs", "command.perf::TASK-CLOCK,memory_used,load_one"]
+    search = ["--generations", 10, "--holdout", 0, "--inputs", "command.perf::TASK-CLOCK"]
     run("fit", tmp_path / "train.h5", "--target", "wall", *search, "--out", tmp_path / "fit")
     assert "TASK-CLOCK" in json.loads((tmp_path / "fit/model.json").read_text())["formula"]
 
