@@ -32,7 +32,7 @@ install_packages() {
         DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
         # Nor should they come up at the next boot: the tests start their own.
         for service in $(dpkg-query -L "${missing[@]}" | sed -n 's|^/etc/init.d/||p'); do
-            update-rc.d "$service" disable
+            update-rc.d "$service" disable || echo "Could not disable $service." >&2
         done
     else
         cat >&2 <<EOF
