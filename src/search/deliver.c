@@ -3,7 +3,7 @@
 #include "expr/print.h"
 #include "fit/weights.h"
 
-enum { IMPORTANCE_ROWS = 2048 };
+enum { IMPORTANCE_ROWS = 2048, FEWEST_IMPORTANCE_ROWS = 64, IMPORTANCE_STEPS = 200000000 };
 
 /* Checks the directions over the inputs' ranges, and puts the floor under a model that could fall
  * below it there. */
@@ -127,8 +127,14 @@ void deliver_refit(model *chosen, problem *task, const settings *stage)
 double *deliver_importance(const model *chosen, const problem *task)
 {
     random_stream random = random_open((random_key){.purpose = RANDOM_CHOOSE});
-    g_auto(drawn_sample) drawn = sample_draw(&task->training, IMPORTANCE_ROWS, 0, &random);
     g_auto(expr) whole = model_flatten(chosen);
+    /* The model runs once for each input, which for a wide network would outlast the search. */
+    size_t used = 0;
+    for (size_t i = 0; i < chosen->input_count; i++)
+        used += expr_uses(&whole, i);
+    size_t rows = IMPORTANCE_STEPS / (1 + used * model_nodes(chosen));
+    rows = CLAMP(rows, FEWEST_IMPORTANCE_ROWS, IMPORTANCE_ROWS);
+    g_auto(drawn_sample) drawn = sample_draw(&task->training, rows, 0, &random);
     double *importance = g_new0(double, chosen->input_count);
     double error = sample_model_error(&drawn.view, chosen), shuffled[IMPORTANCE_ROWS];
     uint32_t order[IMPORTANCE_ROWS];
