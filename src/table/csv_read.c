@@ -89,12 +89,18 @@ static bool ragged(const reader *self, size_t line, size_t count, GError **error
                     count == 1 ? "" : "s", self->layout.header_line, self->layout.width);
 }
 
-static void grow(reader *self, size_t capacity)
+static bool grow(reader *self, size_t capacity, GError **error)
 {
+    double kept = 0;
+    for (size_t i = 0; i < self->layout.width; i++)
+        kept += !self->columns[i].passed_over;
+    if (!doubles_check_room(line_reader_path(self->in), (double)capacity, kept, error))
+        return false;
     self->capacity = capacity;
     for (size_t i = 0; i < self->layout.width; i++)
         if (!self->columns[i].passed_over)
             self->columns[i].values = doubles_resize(self->columns[i].values, capacity);
+    return true;
 }
 
 static void count_row(reader *self, size_t line, bool filled)
@@ -196,8 +202,9 @@ static bool read_rows(reader *self, GError **error)
         bool missing = self->layout.width == 1 && self->rows && line.begin == line.end;
         if (!missing && layout_skips(line, self->layout.separator))
             continue;
-        if (self->rows == self->capacity)
-            grow(self, 2 * self->capacity);
+        if (self->rows == self->capacity &&
+            !grow(self, self->capacity + self->capacity / 2 + 1, error))
+            return false;
         size_t number = line_reader_number(self->in);
         if (grid_add(&self->waiting, line, number))
             count_row(self, number, true);
@@ -328,9 +335,8 @@ table *csv_read(const char *path, const char *const *wanted, GError **error)
     self.row = g_new(double, width);
     self.styles = g_new0(decimal_style, width);
     choose_columns(&self, wanted);
-    grow(&self, line_reader_estimate(self.in));
     self.waiting = grid_new(width, separator);
-    if (!read_rows(&self, error) ||
+    if (!grow(&self, line_reader_estimate(self.in), error) || !read_rows(&self, error) ||
         !fields_check_decimals(self.styles, width, separator, path, error))
         return NULL;
     g_autoptr(table) result = assemble(&self, error);

@@ -50,6 +50,8 @@ bool csv_write(const table *self, const char *path, GError **error)
     /* A device or a pipe is written into, never replaced. */
     bool direct = piped || (g_file_test(path, G_FILE_TEST_EXISTS) &&
                             !g_file_test(path, G_FILE_TEST_IS_REGULAR));
+    if (!direct && !file_check_destination(path, error))
+        return false;
     g_autofree char *draft = direct ? NULL : file_draft_name(path);
     FILE *file = piped ? stdout : fopen(direct ? path : draft, "wbe");
     bool written = file && print(self, file);

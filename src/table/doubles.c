@@ -1,6 +1,7 @@
 #include "table/doubles.h"
 
-#include <glib.h>
+#include "base/memory.h"
+
 #include <math.h>
 #include <stdint.h>
 #include <sys/mman.h>
@@ -24,4 +25,13 @@ double *doubles_missing(double *values, size_t count)
     for (size_t i = 0; i < count; i++)
         values[i] = NAN;
     return values;
+}
+
+bool doubles_check_room(const char *path, double rows, double columns, GError **error)
+{
+    double bytes = rows * columns * sizeof(double);
+    return memory_holds(bytes) || error_at(error, path, 0,
+                                           "a table of about %.0f x %.0f needs %.3g GB, which is "
+                                           "larger than this machine's memory",
+                                           rows, columns, bytes / 1e9);
 }

@@ -1,5 +1,6 @@
 #include "table/h5_private.h"
 
+#include "base/memory.h"
 #include "table/doubles.h"
 
 #include <errno.h>
@@ -161,8 +162,7 @@ static bool expect(const h5_file *self, const char *name, const char *field, h5_
     if (shape->content != content)
         return error_at(error, self->path, 0, "'%s' does not hold %s", subject,
                         content == H5_TEXTS ? "text" : "numbers");
-    double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    return (double)shape->rows * (double)shape->columns * (double)item_bytes <= memory ||
+    return memory_holds((double)shape->rows * (double)shape->columns * (double)item_bytes) ||
            error_at(error, self->path, 0, "'%s' is larger than this machine's memory", subject);
 }
 

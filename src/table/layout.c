@@ -225,7 +225,11 @@ bool layout_read(layout *self, line_reader *in, GError **error)
     if (header && is_units_row(record_at(records, first + 1), record_at(records, first + 2)))
         units = record_at(records, ++first);
     first = header ? first + 1 : 0;
-    self->width = header ? header->count : usual_width(records);
+    size_t width = header ? header->count : usual_width(records);
+    if (width > LAYOUT_MOST_COLUMNS)
+        return error_at(error, path, header ? header->line : 1,
+                        "%zu columns are more than the limit of %d", width, LAYOUT_MOST_COLUMNS);
+    self->width = width;
     self->header_line = header ? header->line : 0;
     self->data_line = header ? (units ? units : header)->next_line : 1;
     self->columns = g_new0(quantity, self->width);

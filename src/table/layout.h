@@ -5,6 +5,8 @@
 #include "base/quantity.h"
 #include "table/lines.h"
 
+enum { LAYOUT_MOST_COLUMNS = 100000 };
+
 typedef struct {
     char separator;
     size_t width;

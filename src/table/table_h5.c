@@ -1,14 +1,24 @@
 #include "table/table_h5.h"
 
+#include "base/file.h"
 #include "table/cell.h"
+#include "table/doubles.h"
 #include "table/h5.h"
+#include "table/layout.h"
 
 #include <math.h>
 
-enum { TABLE_VERSION = 1, MOST_NESTING = 16, MOST_COLUMNS = 100000, SLAB_VALUES = 1 << 18 };
+enum {
+    TABLE_VERSION = 1,
+    MOST_NESTING = 16,
+    MOST_COLUMNS = LAYOUT_MOST_COLUMNS,
+    SLAB_VALUES = 1 << 18
+};
 
 bool table_write_h5(const table *self, const char *path, GError **error)
 {
+    if (!file_check_destination(path, error))
+        return false;
     g_autoptr(h5_file) file = h5_create(path, "table", TABLE_VERSION);
     size_t rows = table_rows(self);
     for (size_t i = 0; i < table_width(self); i++) {
@@ -122,12 +132,12 @@ static bool add_matrix(reader *in, const char *dataset, GStrv headers)
     if (g_strv_length(headers) != shape.columns)
         return refuse(in, "'%s' has %zu columns, but there are %u names", dataset, shape.columns,
                       g_strv_length(headers));
+    if (!doubles_check_room(h5_path(in->file), (double)shape.rows, (double)shape.columns,
+                            in->error))
+        return false;
     g_autoptr(GPtrArray) columns = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < shape.columns; i++) {
-        g_ptr_array_add(columns, g_try_new(double, shape.rows + 1));
-        if (!columns->pdata[i])
-            return refuse(in, "'%s' is larger than this machine's memory", dataset);
-    }
+    for (size_t i = 0; i < shape.columns; i++)
+        g_ptr_array_add(columns, doubles_resize(NULL, shape.rows));
     size_t slab_rows = SLAB_VALUES / MAX(shape.columns, 1);
     g_autofree double *slab = g_new(double, SLAB_VALUES);
     for (size_t first = 0; shape.columns && first < shape.rows; first += slab_rows) {
@@ -158,6 +168,9 @@ static bool pickled(reader *in, const char *group, const char *what)
 static bool add_records(reader *in, const char *dataset, const char *pandas_group)
 {
     g_auto(GStrv) fields = h5_fields(in->file, dataset);
+    if (!doubles_check_room(h5_path(in->file), (double)h5_describe(in->file, dataset, NULL).rows,
+                            g_strv_length(fields), in->error))
+        return false;
     for (GStrv field = fields; *field; field++) {
         if (pandas_group && g_str_has_prefix(*field, "values_block_"))
             return pickled(in, pandas_group, "column names");
@@ -286,13 +299,20 @@ static bool add_group(reader *in, const char *group, int depth)
         return false;
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(g_free);
     bool has_matrix = false;
+    double rows = 0, columns = 0;
     for (GStrv member = members; *member; member++) {
         g_autofree char *path = g_build_path("/", group, *member, NULL);
         h5_shape shape = h5_describe(in->file, path, NULL);
         has_matrix |= shape.columns > 1;
+        if (shape.rank > 0 && (shape.columns > 1 || table_may_want(in->wanted, *member))) {
+            rows = MAX(rows, (double)shape.rows);
+            columns += (double)shape.columns;
+        }
         if (shape.content == H5_GROUP)
             g_ptr_array_add(groups, g_steal_pointer(&path));
     }
+    if (!doubles_check_room(h5_path(in->file), rows, columns, in->error))
+        return false;
     for (GStrv member = members; *member; member++)
         if (!add_dataset(in, group, *member, has_matrix))
             return false;

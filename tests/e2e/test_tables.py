@@ -169,3 +169,21 @@ def test_a_slip_of_the_output_name_replaces_no_other_file(tmp_path):
         run("convert", tmp_path / "new.h5", tmp_path / "new.csv")
         for out in ("aligned.csv", "aligned.h5"):
             run("align", "--out", tmp_path / out, tmp_path / "a.csv")
+
+
+def test_a_small_file_that_would_fill_memory_is_refused_at_once(tmp_path):
+    def refusal(name):
+        def limit_memory():
+            resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
+
+        return run("convert", tmp_path / name, "-", preexec_fn=limit_memory, status=2, timeout=20).stderr
+
+    header = ",".join(f"c{i}" for i in range(20_000))
+    (tmp_path / "padded.csv").write_text(header + "\n" + ",".join(["1"] * 20_000) + "\n" + ",\n" * 100_000)
+    assert "larger than this machine's memory" in refusal("padded.csv")
+    (tmp_path / "wide.csv").write_text("a," * 100_000 + "a\n" + "1," * 100_000 + "1\n")
+    assert "100001 columns are more than the limit" in refusal("wide.csv")
+    with h5py.File(tmp_path / "unwritten.h5", "w") as file:
+        for i in range(100):
+            file.create_dataset(f"c{i}", shape=(10**8,), dtype="f8", chunks=(1000,))
+    assert "100000000 x 100 needs 80 GB" in refusal("unwritten.h5")
