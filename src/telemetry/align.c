@@ -87,7 +87,7 @@ static bool claim_memory(const run *self, double rows, GError **error)
 }
 
 static bool add_columns(const run *self, table *out, const time_span *rows, double period_s,
-                        const table *jobs, GError **error)
+                        const table *jobs, const bool *crowded, GError **error)
 {
     g_autoptr(GPtrArray) logs = logs_of(self, false);
     column_plan plan = {logs,
@@ -98,7 +98,8 @@ static bool add_columns(const run *self, table *out, const time_span *rows, doub
                         self->alone,
                         jobs,
                         self->summary,
-                        period_s};
+                        period_s,
+                        crowded};
     size_t width = table_width(out);
     return columns_add(out, &plan, error) &&
            (table_width(out) > width ||
@@ -113,23 +114,35 @@ static void announce(const run *self, size_t count, const char *what)
                            count == 1 ? "" : "s", what);
 }
 
+/* Marks the jobs that overlap another, whose energy a meter cannot tell apart, and counts them. */
+static size_t mark_crowded(const time_span *jobs, size_t count, bool *crowded)
+{
+    size_t marked = 0;
+    double latest = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        marked += crowded[i] =
+            jobs[i].start < latest || (i + 1 < count && jobs[i + 1].start < jobs[i].end);
+        latest = fmax(latest, jobs[i].end);
+    }
+    return marked;
+}
+
 static table *align_jobs(const run *self, const GPtrArray *job_logs, GError **error)
 {
     g_autoptr(GArray) jobs = log_events_new(), windows = rows_shared_time(self->sources);
     g_autoptr(table) own = jobs_join(job_logs, jobs);
     g_autofree time_span *rows = g_new0(time_span, jobs->len);
     g_autofree const char **ids = g_new0(const char *, jobs->len);
-    size_t measured = 0, overlapping = 0;
-    double latest = -INFINITY;
+    size_t measured = 0;
+    g_autofree bool *crowded = g_new0(bool, jobs->len);
     for (guint i = 0; i < jobs->len; i++) {
         ids[i] = g_array_index(jobs, log_event, i).id;
         rows[i] = g_array_index(jobs, log_event, i).span;
-        overlapping += rows[i].start < latest;
-        latest = fmax(latest, rows[i].end);
         for (guint j = 0; j < windows->len; j++)
             measured += rows[i].start >= g_array_index(windows, time_span, j).start &&
                         rows[i].end <= g_array_index(windows, time_span, j).end;
     }
+    size_t overlapping = mark_crowded(rows, jobs->len, crowded);
     bool joined = job_logs->len < self->sources->len;
     if (joined && !measured) {
         clocks_refuse_apart(self->sources, error);
@@ -145,12 +158,11 @@ static table *align_jobs(const run *self, const GPtrArray *job_logs, GError **er
     if (joined && overlapping)
         g_string_append_printf(
             self->summary,
-            "  %zu jobs start while another runs; each is given all that the meters saw\n",
-            overlapping);
+            "  %zu jobs overlap another, so they get no values from the other logs\n", overlapping);
     g_autoptr(table) out = start_table(rows, jobs->len);
     add_texts(out, "job_id", ids);
     add_workloads(self, out, rows, jobs);
-    return add_columns(self, out, rows, 0, own, error) ? g_steal_pointer(&out) : NULL;
+    return add_columns(self, out, rows, 0, own, crowded, error) ? g_steal_pointer(&out) : NULL;
 }
 
 static table *align_times(const run *self, GError **error)
@@ -182,7 +194,7 @@ static table *align_times(const run *self, GError **error)
     add_workloads(self, out, rows, NULL);
     double period_s =
         leader ? (rows[(list->len - 1) / 2].end - rows[(list->len - 1) / 2].start) : self->period_s;
-    return add_columns(self, out, rows, period_s, NULL, error) ? g_steal_pointer(&out) : NULL;
+    return add_columns(self, out, rows, period_s, NULL, NULL, error) ? g_steal_pointer(&out) : NULL;
 }
 
 static table *align_run(const run *self, GError **error)

@@ -234,7 +234,14 @@ bool clocks_check_zones(const GPtrArray *sources, GError **error)
         for (guint j = 0; log->clock == STAMP_LOCAL && !log->options->zone && !all[i]->placed &&
                           j < sources->len;
              j++) {
-            double shift_s = all[j]->log->clock == STAMP_EPOCH ? zone_shift_s(all[i], all[j]) : 0;
+            if (all[j]->log->clock != STAMP_EPOCH)
+                continue;
+            if (log->other_zone)
+                return error_at(error, log->path, 0,
+                                "its times are in %s, which is not this machine's zone; name the "
+                                "zone, such as Europe/Madrid, with --zone or a recipe's 'zone'",
+                                log->other_zone);
+            double shift_s = zone_shift_s(all[i], all[j]);
             if (shift_s != 0 && overlap_s(all[i], shift_s, all[j]) >
                                     overlap_s(all[i], 0, all[j]) + 0.9 * fabs(shift_s))
                 return error_at(

@@ -81,9 +81,9 @@ static bool list_series(catalog *self, const telemetry_log *log, GError **error)
             column = add_entry(self, each->name, unit, series_kind_names[each->kind], FROM_SERIES);
             column->listed = self->plan->defaults && !(each->detail && each->device);
         }
-        /* A text series has no labels until a cell is filled. */
-        column->is_text |= each->labels.texts != NULL;
-        column->has_numbers |= !each->labels.texts && any_present(each->values, each->count);
+        /* A column that is empty in one log may be text in another. */
+        column->is_text |= each->is_text;
+        column->has_numbers |= !each->is_text && any_present(each->values, each->count);
         if (column->from != FROM_SERIES || g_strcmp0(column->about.unit, unit) != 0 ||
             (column->is_text && column->has_numbers))
             return error_at(error, log->path, 0,
@@ -249,7 +249,8 @@ static void describe(catalog *self, const entry *column, const quality *found)
         self->flawless += present && !minor;
 }
 
-/* A series gives values only to the rows that reach into it; to a job, only if it spans it. */
+/* A series gives values only to the rows that reach into it; to a job, only if it spans it
+ * and the job ran alone. */
 static void fill_from_series(catalog *self, entry *column, const series *part, quality *found)
 {
     const time_span *rows = self->plan->rows;
@@ -274,8 +275,9 @@ static void fill_from_series(catalog *self, entry *column, const series *part, q
     resample(amounts ? amounts : part, rows + first, last - first,
              plain ? column->values + first : own);
     for (size_t r = first; !plain && r < last; r++)
-        if (!isnan(own[r - first]) && (!self->plan->jobs || (rows[r].start >= part->extent.start &&
-                                                             rows[r].end <= part->extent.end)))
+        if (!isnan(own[r - first]) &&
+            (!self->plan->jobs || (rows[r].start >= part->extent.start &&
+                                   rows[r].end <= part->extent.end && !self->plan->crowded[r])))
             column->values[r] = labels_recode(&column->labels, part->labels.texts, own[r - first]);
 }
 

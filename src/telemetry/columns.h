@@ -24,6 +24,7 @@ typedef struct {
     const table *jobs; /* If the rows are jobs, their own columns. Powers then have a NAME.kWh. */
     GString *summary;  /* Gets a line on each column's quality; or NULL. */
     double period_s;   /* The usual length of a row; 0 for jobs. */
+    const bool *crowded; /* For jobs: true for one that shared the meters with another. */
 } column_plan;
 
 /* Appends the columns to `out`. */

@@ -1,9 +1,7 @@
 #include "telemetry/jobs.h"
 
-static series *padded(telemetry_log *log, size_t index, const char *name, const char *unit,
-                      series_kind kind)
+static series *padded(series *to, size_t index)
 {
-    series *to = log_series(log, NULL, name, unit, kind);
     while (to->count <= index)
         series_add(to, (double)to->count, NAN);
     return to;
@@ -11,13 +9,13 @@ static series *padded(telemetry_log *log, size_t index, const char *name, const 
 
 void jobs_set(telemetry_log *log, size_t index, const char *name, const char *unit, double value)
 {
-    series *to = padded(log, index, name, unit, SERIES_AMOUNT);
+    series *to = padded(log_series(log, NULL, name, unit, SERIES_AMOUNT), index);
     to->values[index] = series_standard_value(to, value);
 }
 
 void jobs_set_text(telemetry_log *log, size_t index, const char *name, const char *text)
 {
-    series *to = padded(log, index, name, NULL, SERIES_STATE);
+    series *to = padded(log_text_series(log, NULL, name), index);
     to->values[index] = labels_code(&to->labels, text);
 }
 
@@ -69,6 +67,22 @@ static void gather_jobs(const telemetry_log *log, GArray *jobs, GHashTable *rows
     }
 }
 
+/* `codes` has the labels of each column of text. */
+static table_column *column_for(table *out, const series *from, const char *name, GHashTable *codes)
+{
+    table_column *to = (table_column *)table_find(out, name);
+    if (to && g_hash_table_contains(codes, to) != from->is_text) {
+        g_autofree char *other = series_name_apart(name, from->is_text);
+        return column_for(out, from, other, codes);
+    }
+    if (!to) {
+        to = table_add(out, &(quantity){(char *)name, from->unit, "per job", 0}, NULL, NULL);
+        if (from->is_text)
+            g_hash_table_insert(codes, to, g_new0(label_set, 1));
+    }
+    return to;
+}
+
 static void fill_columns(table *out, const telemetry_log *log, GHashTable *rows, GHashTable *codes)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -79,11 +93,7 @@ static void fill_columns(table *out, const telemetry_log *log, GHashTable *rows,
     }
     for (guint i = 0; i < log->series->len; i++) {
         const series *from = log->series->pdata[i];
-        table_column *to = (table_column *)table_find(out, from->name);
-        if (!to) {
-            to = table_add(out, &(quantity){from->name, from->unit, "per job", 0}, NULL, NULL);
-            g_hash_table_insert(codes, to, g_new0(label_set, 1));
-        }
+        table_column *to = column_for(out, from, from->name, codes);
         for (size_t j = 0; j < from->count; j++)
             if (isnan(to->values[places[j]]))
                 to->values[places[j]] = labels_recode(g_hash_table_lookup(codes, to),
@@ -108,7 +118,8 @@ table *jobs_join(const GPtrArray *logs, GArray *jobs)
         fill_columns(out, ranked->pdata[i], rows, codes);
     for (size_t i = 0; i < table_width(out); i++) {
         table_column *column = (table_column *)table_at(out, i);
-        column->labels = labels_finish(g_hash_table_lookup(codes, column));
+        label_set *labels = g_hash_table_lookup(codes, column);
+        column->labels = labels ? labels_finish(labels) : NULL;
     }
     return out;
 }

@@ -84,6 +84,7 @@ void log_free(telemetry_log *self)
     g_time_zone_unref(self->zone);
     g_free(self->ambiguous_date);
     g_free(self->refusal);
+    g_free(self->other_zone);
     g_free(self);
 }
 
@@ -116,12 +117,16 @@ series *log_known(telemetry_log *self, const char *device, const char *metric)
     return g_hash_table_lookup(self->by_name, self->key->str);
 }
 
-series *log_series(telemetry_log *self, const char *device, const char *metric, const char *unit,
-                   series_kind kind)
+static series *find_or_make(telemetry_log *self, const char *device, const char *metric,
+                            const char *unit, series_kind kind, bool is_text)
 {
     series *found = log_known(self, device, metric);
-    if (found)
+    if (found && found->is_text == is_text)
         return found;
+    if (found) {
+        g_autofree char *other = series_name_apart(metric, is_text);
+        return find_or_make(self, device, other, unit, kind, is_text);
+    }
 
     if (self->series->len == MOST_SERIES)
         log_refuse(self, "more than %d series", MOST_SERIES);
@@ -131,8 +136,9 @@ series *log_series(telemetry_log *self, const char *device, const char *metric, 
         device = NULL;
     series *made =
         series_new(device, rule.name ? rule.name : metric, rule.unit ? rule.unit : unit,
-                   rule.kind >= 0 ? (series_kind)rule.kind : kind,
+                   rule.kind >= 0 && !is_text ? (series_kind)rule.kind : kind,
                    self->series->len ? self->series->pdata[self->series->len - 1] : NULL);
+    made->is_text = is_text;
     made->method = rule.method >= 0 ? (resample_method)rule.method : RESAMPLE_BY_KIND;
     made->scale *= rule.scale != 0 ? rule.scale : 1;
     made->wrap = rule.wrap * made->scale;
@@ -143,6 +149,17 @@ series *log_series(telemetry_log *self, const char *device, const char *metric, 
     g_ptr_array_add(self->series, made);
     g_hash_table_insert(self->by_name, g_strdup(self->key->str), made);
     return made;
+}
+
+series *log_series(telemetry_log *self, const char *device, const char *metric, const char *unit,
+                   series_kind kind)
+{
+    return find_or_make(self, device, metric, unit, kind, false);
+}
+
+series *log_text_series(telemetry_log *self, const char *device, const char *metric)
+{
+    return find_or_make(self, device, metric, NULL, SERIES_STATE, true);
 }
 
 series *log_find(const telemetry_log *self, const char *name)
@@ -164,6 +181,9 @@ bool log_time(telemetry_log *self, const char *text, double *time_s)
     self->order = read.order;
     if (read.clock == STAMP_LOCAL)
         read.seconds = stamp_in_zone(read.seconds, self->zone, self->last_time);
+    if (read.clock == STAMP_LOCAL && *read.zone && !self->other_zone &&
+        !stamp_zone_is_called(self->zone, read.seconds, read.zone))
+        self->other_zone = g_strdup(read.zone);
     /* The day that puts it nearest to the last stamp, so that midnight is passed. */
     if (read.clock == STAMP_DAYTIME && !isnan(self->last_time))
         read.seconds += 86400 * round((self->last_time - read.seconds) / 86400);

@@ -49,6 +49,7 @@ typedef struct {
     GPtrArray *notes; /* For the user. */
     time_span extent; /* Set by log_settle, as is the period: the median of the series'. */
     double period_s;
+    char *other_zone; /* Letters on its local times that are not those of `zone`; or NULL. */
 
     /* While reading. */
     GHashTable *by_name;
@@ -72,6 +73,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(telemetry_log, log_free)
 /* Finds or makes a series, as series_new does, and applies the recipe's rules to a new one. */
 series *log_series(telemetry_log *self, const char *device, const char *metric, const char *unit,
                    series_kind kind);
+/* The same for text. Where numbers and text have one name, the later is named apart. */
+series *log_text_series(telemetry_log *self, const char *device, const char *metric);
 /* As log_series, but NULL instead of a new series. */
 series *log_known(telemetry_log *self, const char *device, const char *metric);
 series *log_find(const telemetry_log *self, const char *name); /* NULL if absent. */

@@ -136,7 +136,7 @@ void series_add_row(series *const *all, size_t count, double time_s, const doubl
     for (size_t i = 0; i < count; i++)
         if (all[i])
             append(all[i], (time_span){NAN, time_s},
-                   all[i]->labels.texts ? values[i] : series_standard_value(all[i], values[i]));
+                   all[i]->is_text ? values[i] : series_standard_value(all[i], values[i]));
 }
 
 void series_add_text(series *self, double time_s, const char *text)

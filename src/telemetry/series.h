@@ -50,6 +50,7 @@ typedef struct {
     series_kind kind;
     resample_method method;
     series_combine combine;
+    bool is_text; /* Its values index `labels`, and it is a state. */
     bool detail; /* One of many, such as a core's: only their sum or mean is a column by default. */
     bool sparse; /* Events that may overlap, with nothing going on between them: GPU kernels. */
     bool echoes; /* An unchanged reading of this counter is the last one served again. */
@@ -80,6 +81,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(series, series_free)
 
 void series_rename(series *self, const char *device, const char *metric);
 
+/* For text whose name numbers have taken, or the other way round. The caller frees it. */
+static inline char *series_name_apart(const char *name, bool is_text)
+{
+    return g_strconcat(name, is_text ? "_text" : "_number", NULL);
+}
+
 /* A raw reading in the series' unit; NaN if it is a sentinel. */
 double series_standard_value(const series *self, double raw);
 
@@ -89,7 +96,7 @@ void series_add(series *self, double time_s, double value);
 void series_add_over(series *self, time_span span, double value);
 void series_add_text(series *self, double time_s, const char *text); /* NULL is missing. */
 
-/* A reading for each of `all` that is not NULL. For one with labels, the value is a label's code.
+/* A reading for each of `all` that is not NULL. For one of text, the value is a label's code.
  */
 void series_add_row(series *const *all, size_t count, double time_s, const double *values);
 void series_reserve(series *self, size_t count);

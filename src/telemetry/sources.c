@@ -149,7 +149,8 @@ static guint count_shared(const telemetry_log *a, const telemetry_log *b, bool a
     for (guint i = 0; i < b->series->len; i++) {
         const series *one = b->series->pdata[i], *other = g_hash_table_lookup(by_name, one->name);
         shared += other && !g_str_equal(one->name, "workload") &&
-                  (!alike || (one->kind == other->kind && g_strcmp0(one->unit, other->unit) == 0));
+                  (!alike || (one->kind == other->kind && one->is_text == other->is_text &&
+                              g_strcmp0(one->unit, other->unit) == 0));
     }
     return shared;
 }

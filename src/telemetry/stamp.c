@@ -55,7 +55,7 @@ static bool take_daytime(const char **text, double *seconds)
 }
 
 /* Abbreviations such as IST name several zones, so a time that has one stays local. */
-static bool take_zone(const char **text, double *offset_s)
+static bool take_zone(const char **text, double *offset_s, stamp *result)
 {
     skip(text, " ");
     bool known = take(text, "Z") || take(text, "UTC") || take(text, "GMT");
@@ -69,8 +69,8 @@ static bool take_zone(const char **text, double *offset_s)
         known = true;
     }
     skip(text, " ");
-    for (int letters = 0; letters < 5 && g_ascii_isupper(**text); letters++)
-        ++*text;
+    for (size_t i = 0; i + 1 < sizeof result->zone && g_ascii_isupper(**text); i++)
+        result->zone[i] = *(*text)++;
     skip(text, " ");
     return known;
 }
@@ -173,7 +173,7 @@ bool stamp_parse(const char *text, date_order order, stamp *result)
     double daytime_s = 0, offset_s = 0;
     if (*text && !take_daytime(&text, &daytime_s))
         return false;
-    result->clock = take_zone(&text, &offset_s) ? STAMP_EPOCH : STAMP_LOCAL;
+    result->clock = take_zone(&text, &offset_s, result) ? STAMP_EPOCH : STAMP_LOCAL;
     if (!day.year)
         take_digits(&text, 4, &day.year);
     if (*text || day.year < 1970 || day.year > 9999 || day.day > 31 ||
@@ -198,6 +198,17 @@ double stamp_in_zone(double local_s, GTimeZone *zone, double previous)
     double winter = local_s - offset_as(zone, G_TIME_TYPE_STANDARD, local_s);
     double first = MIN(summer, winter);
     return first < previous - 60 ? MAX(summer, winter) : first;
+}
+
+bool stamp_zone_is_called(GTimeZone *zone, double moment_s, const char *letters)
+{
+    for (int shift_s = -3600; shift_s <= 3600; shift_s += 7200) {
+        int interval =
+            g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, (gint64)moment_s + shift_s);
+        if (g_strcmp0(g_time_zone_get_abbreviation(zone, interval), letters) == 0)
+            return true;
+    }
+    return false;
 }
 
 char *stamp_format(double seconds)

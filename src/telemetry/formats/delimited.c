@@ -22,6 +22,7 @@ typedef struct {
     GString **cells;
     GPtrArray *guessed; /* The series whose kind the whole column must decide. */
     size_t rows, expected_rows, least_last_width;
+    bool device_names_metric;
 } reader;
 
 static void clear_reader(reader *self)
@@ -209,8 +210,12 @@ static bool assign_roles(reader *self, const char *first_line, GError **error)
         guess_device(self);
     else if (!find_column(self, options->device_column, &self->device, error))
         return false;
-    if (self->device >= 0)
+    if (self->device >= 0) {
         self->roles[self->device] = PLACE;
+        self->device_names_metric =
+            named(self, (size_t)self->device,
+                  "^(metric|sensor|channel|name|variable|key|field)(_?(name|id))?$");
+    }
     for (size_t i = 0; i < self->layout->width; i++)
         self->styles[i].words = self->roles[i] != NUMBERS;
     return true;
@@ -257,12 +262,15 @@ static series **series_of_device(reader *self)
         double factor;
         bool total =
             g_str_has_suffix(name, "_total") || g_strcmp0(units_standard(unit, &factor), "J") == 0;
-        all[i] = log_series(self->log, everywhere ? NULL : device, name, unit,
-                            words   ? SERIES_STATE
-                            : total ? SERIES_CUMULATIVE
-                                    : self->kind);
+        const char *owner = everywhere ? NULL : device;
+        all[i] = words ? log_text_series(self->log, owner, name)
+                       : log_series(self->log, owner, name, unit,
+                                    total ? SERIES_CUMULATIVE : self->kind);
+        /* Under `metric`, a column of plain values mixes watts with percentages. */
+        if (self->device_names_metric && !unit)
+            all[i]->combine = COMBINE_NEVER;
         series_reserve(all[i], device ? 0 : self->expected_rows);
-        if (total && !g_hash_table_contains(self->log->ruled_kinds, all[i]))
+        if (total && !words && !g_hash_table_contains(self->log->ruled_kinds, all[i]))
             g_ptr_array_add(self->guessed, all[i]);
     }
     return all;

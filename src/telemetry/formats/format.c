@@ -83,6 +83,21 @@ static bool check(const telemetry_log *log, GError **error)
     return true;
 }
 
+/* Beyond this, a double no longer tells milliseconds apart, and sums of times may overflow. */
+static bool check_times(const telemetry_log *log, GError **error)
+{
+    const double farthest_s = 1e12;
+    for (guint i = 0; i < log->series->len; i++) {
+        const series *each = log->series->pdata[i];
+        double time_s =
+            -each->extent.start > each->extent.end ? each->extent.start : each->extent.end;
+        if (fabs(time_s) > farthest_s)
+            return error_at(error, log->path, 0, "'%s' has a time of %g s, and the limit is %g",
+                            each->name, time_s, farthest_s);
+    }
+    return true;
+}
+
 telemetry_log *log_read(const char *path, const log_options *options, GError **error)
 {
     g_autoptr(telemetry_log) log = log_new(path, options);
@@ -105,5 +120,5 @@ telemetry_log *log_read(const char *path, const log_options *options, GError **e
     } else {
         log_settle(log);
     }
-    return g_steal_pointer(&log);
+    return check_times(log, error) ? g_steal_pointer(&log) : NULL;
 }

@@ -32,10 +32,11 @@ static void add_metric(reader *self, attributes all)
 {
     bool text = g_str_equal(text_of(all, "TYPE"), "string");
     bool constant = g_str_equal(text_of(all, "SLOPE"), "zero");
-    series *to = log_series(self->log, self->host, text_of(all, "NAME"), text_of(all, "UNITS"),
-                            text                                             ? SERIES_STATE
-                            : g_str_equal(text_of(all, "SLOPE"), "positive") ? SERIES_CUMULATIVE
-                                                                             : SERIES_GAUGE);
+    series_kind kind =
+        g_str_equal(text_of(all, "SLOPE"), "positive") ? SERIES_CUMULATIVE : SERIES_GAUGE;
+    series *to =
+        text ? log_text_series(self->log, self->host, text_of(all, "NAME"))
+             : log_series(self->log, self->host, text_of(all, "NAME"), text_of(all, "UNITS"), kind);
     to->detail = true;
     if (to->max_gap_s == 0 && !constant)
         to->max_gap_s = silences_allowed * number_of(all, "TMAX", 0);

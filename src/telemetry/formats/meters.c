@@ -15,7 +15,7 @@ static bool add_pairs(telemetry_log *log, GStrv cell)
         if (g_str_has_prefix(*cell, "Ch") && cell[2])
             channel = *cell++;
         if (g_str_equal(*cell, "Mark")) {
-            series_add_text(log_series(log, NULL, "Mark", NULL, SERIES_STATE), time_s, cell[1]);
+            series_add_text(log_text_series(log, NULL, "Mark"), time_s, cell[1]);
             continue;
         }
         if (!text_value(cell[1], &value, NULL))
