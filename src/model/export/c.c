@@ -74,8 +74,11 @@ char *export_c(const model *self, const char *function)
     g_string_append_printf(
         out,
         "/* Predicts %s, or gives NaN if an input is NaN or the result is not finite.\n"
-        " * Written by evowatt. C99; link with -lm, and do not compile with -ffast-math. */\n"
+        " * Written by evowatt. C99; link with -lm. */\n"
         "#include <math.h>\n\n"
+        "#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__\n"
+        "#error \"With -ffast-math, a missing input would not give NaN.\"\n"
+        "#endif\n\n"
         "double %s(const double *x);\n\n",
         target, function);
     define_names(out, self, function);
