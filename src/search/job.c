@@ -1,8 +1,13 @@
 #include "search/job.h"
 
+#include "base/memory.h"
 #include "base/yaml.h"
 
 enum { MOST_STAGES = 64, DEFAULT_TERMS = 12, DEFAULT_TIME_S = 30, GREY_FORMULA_FIFTHS = 4 };
+
+/* An island breeds its members as a task each, and the network paper's islands all exchange with
+ * all others. */
+enum { MOST_ON_AN_ISLAND = 10000, MOST_ALL_TO_ALL_ISLANDS = 256, MOST_SEARCH_GIB = 12 };
 
 typedef struct {
     const char *const *options;
@@ -96,6 +101,29 @@ static bool check_keys(const yaml_value *map, const char *extra, GError **error)
     return !map || yaml_check_keys(map, (const char *const *)known->pdata, error);
 }
 
+/* Rank 0 gathers all islands for a checkpoint, so more ranks do not make more room. */
+static bool check_size(const settings *stage, GError **error)
+{
+    enum { ISLAND_BYTES = 48 << 10, MEMBER_BYTES = 6 << 10, CODON_BYTES = 16, USUAL_ISLANDS = 8 };
+    bool paper = stage->preset == PRESET_PAPER, is_ge = stage->method == METHOD_GE;
+    if (!paper && stage->ge.population > MOST_ON_AN_ISLAND)
+        return error_input(
+            error,
+            "--population is for each island, and can be at most %d; raise --islands instead",
+            MOST_ON_AN_ISLAND);
+    if (paper && !is_ge && stage->islands > MOST_ALL_TO_ALL_ISLANDS)
+        return error_input(error, "the network paper's preset can have at most %d --islands",
+                           MOST_ALL_TO_ALL_ISLANDS);
+    double member = paper && is_ge ? CODON_BYTES * (double)stage->ge.codons : MEMBER_BYTES;
+    double bytes = (double)(stage->islands ? stage->islands : USUAL_ISLANDS) *
+                   (ISLAND_BYTES + member * (double)stage->ge.population);
+    return (bytes <= MOST_SEARCH_GIB * 0x1p30 && memory_holds(bytes)) ||
+           error_input(error,
+                       "the islands would take about %.1f GiB, and must fit in memory and in %d "
+                       "GiB; lower --islands%s or --population",
+                       bytes / 0x1p30, MOST_SEARCH_GIB, paper && is_ge ? ", --codons" : "");
+}
+
 static bool complete(settings *stage, const sources *from, GError **error)
 {
     const yaml_value *place = from->stage ? from->stage : from->top;
@@ -121,7 +149,7 @@ static bool complete(settings *stage, const sources *from, GError **error)
         stage->ge.terms = !paper && g_str_equal(stage->grammar, "power") ? DEFAULT_TERMS : 1;
     if (!stage->generations && isnan(stage->time_s))
         stage->time_s = DEFAULT_TIME_S;
-    return true;
+    return check_size(stage, error);
 }
 
 static bool read_stage(job *self, const sources *from, const char *table, GError **error)

@@ -7,6 +7,9 @@
 
 #include <math.h>
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 static void numbers_survive_printing_and_reading(G_GNUC_UNUSED void **state)
 {
     random_stream random = random_open((random_key){.seed = 1});
@@ -71,6 +74,21 @@ static void text_files_are_checked(G_GNUC_UNUSED void **state)
     assert_refused(&error, "limit of 4 bytes");
 }
 
+static void a_link_is_followed_and_a_pipe_is_not_replaced(G_GNUC_UNUSED void **state)
+{
+    const char *real = scratch_file("real", "old"), *link = scratch_file("link", NULL);
+    const char *pipe = scratch_file("pipe", NULL);
+    GError *error = NULL;
+    assert_true(symlink(real, link) == 0 && mkfifo(pipe, 0600) == 0);
+    assert_true(file_replace(link, "new", &error));
+    g_autofree char *text = file_read_text(real, 9, &error);
+    assert_string_equal(text, "new");
+    assert_false(file_commit(real, pipe, &error));
+    assert_refused(&error, "a device or a pipe");
+    assert_false(file_replace(scratch_file("absent/file", NULL), "new", &error));
+    assert_refused(&error, "there is no folder");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -79,6 +97,7 @@ int main(void)
         cmocka_unit_test(every_part_of_a_key_changes_the_stream),
         cmocka_unit_test(a_short_message_fails_without_reading_past_it),
         cmocka_unit_test(text_files_are_checked),
+        cmocka_unit_test(a_link_is_followed_and_a_pipe_is_not_replaced),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -84,18 +84,14 @@ static void check_properties(const expr *source, random_stream *random, int *bou
     expr_evaluate_rows(source, (const double *[]){at, at + 1, at + 2}, 0, 1, rows);
     assert_close(rows[0], value, 0);
 
-    g_autofree char *text = expr_print(expr_root(source), names);
-    g_auto(expr) again = {0};
-    assert_true(expr_parse(&again, text, &scope, NULL));
-    assert_close(expr_evaluate(&again, at), value, 0);
+    g_auto(expr) simple = expr_simplify(source);
+    assert_close(expr_evaluate(&simple, at), value, 1e-6);
 
     interval range = expr_bound(expr_root(source), box);
     if (!interval_is_finite(range))
         return;
     ++*bounded;
     assert_close(CLAMP(value, range.low, range.high), value, 1e-12);
-    g_auto(expr) simple = expr_simplify(source);
-    assert_close(expr_evaluate(&simple, at), value, 1e-6);
 
     /* By the mean value theorem, any chord's slope lies within the bounds on the derivative. */
     interval slope = expr_bound_slope(expr_root(source), box, 0);
@@ -103,6 +99,53 @@ static void check_properties(const expr *source, random_stream *random, int *bou
     at[0] = from < 1.25 ? 2 : 0.5;
     double chord = (expr_evaluate(source, at) - value) / (at[0] - from);
     assert_close(CLAMP(chord, slope.low, slope.high), chord, 1e-9 * fmax(1, fabs(value)));
+}
+
+/* The one difference that text cannot show: to the parser, a negated constant is a constant. */
+static expr fold_signs(const expr *source)
+{
+    expr folded = {0};
+    for (const expr_node *node = source->nodes; node <= expr_root(source); node++)
+        if (node->size == 1)
+            expr_push_tree(&folded, node);
+        else if (node->op == EXPR_NEG && expr_root(&folded)->op == EXPR_CONSTANT)
+            folded.nodes[folded.count - 1].value *= -1;
+        else
+            expr_push(&folded, node->op);
+    return folded;
+}
+
+static void printed_text_parses_to_the_same_nodes(G_GNUC_UNUSED void **state)
+{
+    random_stream random = random_open((random_key){.seed = 6});
+    for (int i = 0; i < 5000; i++) {
+        g_auto(expr) source = {0}, again = {0};
+        push_random_expr(&source, &random, 3, 1 + i % 7);
+        for (expr_node *node = source.nodes; i % 2 && node <= expr_root(&source); node++)
+            if (node->op == EXPR_CONSTANT)
+                node->value *= exp(40 * random_normal(&random));
+        g_autofree char *text = expr_print(expr_root(&source), names);
+        assert_true(expr_parse(&again, text, &scope, NULL));
+        g_auto(expr) expected = fold_signs(&source);
+        assert_int_equal(again.count, expected.count);
+        assert_memory_equal(again.nodes, expected.nodes, again.count * sizeof *again.nodes);
+    }
+}
+
+static void packed_nodes_cannot_overrun_the_evaluator(G_GNUC_UNUSED void **state)
+{
+    enum { OPERANDS = 2000 };
+    g_auto(expr) deep = {0};
+    for (int i = 0; i < OPERANDS; i++)
+        expr_push_constant(&deep, 1);
+    for (int i = 1; i < OPERANDS; i++)
+        expr_push(&deep, EXPR_ADD);
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    expr_pack(&deep, bytes);
+    bytes_reader in = bytes_read(bytes);
+    expr unpacked = expr_unpack(&in, 0);
+    expr_clear(&unpacked);
+    assert_true(in.failed);
 }
 
 static void random_expressions_keep_their_meaning(G_GNUC_UNUSED void **state)
@@ -125,6 +168,8 @@ int main(void)
         cmocka_unit_test(bad_text_is_refused),
         cmocka_unit_test(numbered_constants_are_shared_and_others_are_not),
         cmocka_unit_test(simplifying_gathers_factors_and_terms),
+        cmocka_unit_test(printed_text_parses_to_the_same_nodes),
+        cmocka_unit_test(packed_nodes_cannot_overrun_the_evaluator),
         cmocka_unit_test(random_expressions_keep_their_meaning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
