@@ -94,6 +94,17 @@ uint64_t bytes_hash(uint64_t state, const void *data, size_t size)
 {
     const uint8_t *next = data;
     state = bytes_mix(state, size);
+    /* Whole columns go through four chains, which the processor runs side by side. */
+    if (size >= 4096) {
+        uint64_t chains[] = {state, state + 1, state + 2, state + 3}, words[4];
+        for (; size >= sizeof words; size -= sizeof words, next += sizeof words) {
+            memcpy(words, next, sizeof words);
+            for (size_t i = 0; i < 4; i++)
+                chains[i] = bytes_mix(chains[i], words[i]);
+        }
+        for (size_t i = 0; i < 4; i++)
+            state = bytes_mix(state, chains[i]);
+    }
     for (uint64_t word; size >= sizeof word; size -= sizeof word, next += sizeof word) {
         memcpy(&word, next, sizeof word);
         state = bytes_mix(state, word);

@@ -186,24 +186,24 @@ double expr_evaluate(const expr *self, const double *variables)
 
 enum { BLOCK_ROWS = 128 };
 
-static void evaluate_block(const expr_node *root, const double *const *columns, size_t first,
-                           size_t count, double *out);
+/* Returns where the values are: in `out`, or for a variable in its own column. */
+static const double *evaluate_block(const expr_node *root, const double *const *columns,
+                                    size_t first, size_t count, double *out);
 
 /* Kept out of line, so that a long chain of sums recurses without a buffer in each frame. */
 G_GNUC_NO_INLINE static void apply_to_block(const expr_node *node, const double *const *columns,
-                                            size_t first, size_t count, double *out)
+                                            size_t first, size_t count, const double *left,
+                                            double *out)
 {
     double buffer[BLOCK_ROWS];
-    const double *right = out;
-    if (expr_operators[node->op].arity == 2) {
-        evaluate_block(expr_right(node), columns, first, count, buffer);
-        right = buffer;
-    }
+    const double *right = expr_operators[node->op].arity == 2
+                              ? evaluate_block(expr_right(node), columns, first, count, buffer)
+                              : left;
     switch (node->op) {
 #define X(op, name, arity, value)                                                                  \
     case EXPR_##op:                                                                                \
         for (size_t r = 0; r < count; r++) {                                                       \
-            G_GNUC_UNUSED double a = out[r], b = right[r];                                         \
+            G_GNUC_UNUSED double a = left[r], b = right[r];                                        \
             out[r] = value;                                                                        \
         }                                                                                          \
         break;
@@ -212,25 +212,32 @@ G_GNUC_NO_INLINE static void apply_to_block(const expr_node *node, const double 
     }
 }
 
-static void evaluate_block(const expr_node *root, const double *const *columns, size_t first,
-                           size_t count, double *out)
+static const double *evaluate_block(const expr_node *root, const double *const *columns,
+                                    size_t first, size_t count, double *out)
 {
-    if (root->op == EXPR_VARIABLE) {
-        memcpy(out, columns[root->index] + first, count * sizeof *out);
-    } else if (root->op == EXPR_CONSTANT) {
+    if (root->op == EXPR_VARIABLE)
+        return columns[root->index] + first;
+    if (root->op == EXPR_CONSTANT) {
+        double value = root->value;
         for (size_t r = 0; r < count; r++)
-            out[r] = root->value;
+            out[r] = value;
     } else {
         bool binary = expr_operators[root->op].arity == 2;
-        evaluate_block(binary ? expr_left(root) : expr_right(root), columns, first, count, out);
-        apply_to_block(root, columns, first, count, out);
+        const double *left =
+            evaluate_block(binary ? expr_left(root) : expr_right(root), columns, first, count, out);
+        apply_to_block(root, columns, first, count, left, out);
     }
+    return out;
 }
 
 void expr_evaluate_rows(const expr *self, const double *const *columns, size_t first, size_t count,
                         double *out)
 {
-    for (size_t done = 0; done < count; done += BLOCK_ROWS)
-        evaluate_block(expr_root(self), columns, first + done, MIN(BLOCK_ROWS, count - done),
-                       out + done);
+    for (size_t done = 0; done < count; done += BLOCK_ROWS) {
+        size_t rows = MIN(BLOCK_ROWS, count - done);
+        const double *values =
+            evaluate_block(expr_root(self), columns, first + done, rows, out + done);
+        if (values != out + done)
+            memcpy(out + done, values, rows * sizeof *out);
+    }
 }

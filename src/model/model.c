@@ -133,18 +133,18 @@ void model_predict_rows(const model *self, const double *const *inputs, size_t r
     g_autofree double *tiles = g_new(double, (self->step_count * TILE_ROWS));
     for (size_t first = 0; first < rows; first += TILE_ROWS) {
         size_t count = MIN(TILE_ROWS, rows - first);
-        bool missing[TILE_ROWS] = {false};
+        /* A protected operator could otherwise turn a missing value into a number. */
+        double gap[TILE_ROWS] = {0};
         for (size_t i = 0; i < self->input_count; i++) {
-            columns[i] = inputs[i] + first;
+            const double *values = columns[i] = inputs[i] + first;
             for (size_t r = 0; r < count; r++)
-                missing[r] |= isnan(columns[i][r]);
+                gap[r] = isnan(values[r]) ? NAN : gap[r];
         }
         for (size_t s = 0; s < self->step_count; s++) {
             double *out = steps[s] ? steps[s] + first : tiles + s * TILE_ROWS;
             expr_evaluate_rows(&self->steps[s].formula, columns, 0, count, out);
-            /* A protected operator could otherwise turn a missing value into a number. */
             for (size_t r = 0; r < count; r++)
-                out[r] = missing[r] ? NAN : out[r];
+                out[r] = isnan(gap[r]) ? NAN : out[r];
             columns[self->input_count + s] = out;
         }
     }
