@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Looks for time or memory that grows faster than the input, which a fuzzer's small inputs hide.
 
 Each line and each word of each seed is repeated, as it is and with a running number, until the
