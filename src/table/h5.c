@@ -7,7 +7,7 @@
 #include <math.h>
 #include <unistd.h>
 
-enum { CHUNK_BYTES = 1 << 20 };
+enum { CHUNK_BYTES = 1 << 18 };
 
 hid_t h5_start(void)
 {
