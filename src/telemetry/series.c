@@ -54,7 +54,8 @@ void series_free(series *self)
 
 void series_rename(series *self, const char *device, const char *metric)
 {
-    g_autofree char *old_name = self->name, *old_device = self->device, *old_metric = self->metric;
+    G_GNUC_UNUSED g_autofree char *old_name = self->name, *old_device = self->device,
+                                  *old_metric = self->metric;
     self->device = device ? g_utf8_make_valid(device, -1) : NULL;
     self->metric = g_utf8_make_valid(metric, -1);
     self->name = device ? g_strjoin(".", self->device, self->metric, NULL) : g_strdup(self->metric);
