@@ -105,21 +105,27 @@ static bool is_empty(const char *text)
     return !*text;
 }
 
-static bool add_vector(reader *in, const char *header, const char *dataset, const char *field)
+/* By its header alone, which saves reading attributes. One with an escape is named by those. */
+static bool is_wanted(const reader *in, const char *header)
 {
-    h5_shape shape = h5_describe(in->file, dataset, field);
-    quantity about = describe(in, header, field ? NULL : dataset);
-    if (!table_may_want(in->wanted, about.name))
-        return add(in, about, shape.rows, NULL, NULL);
+    quantity about = describe(in, header, NULL);
+    bool wanted = strchr(header, '%') || table_may_want(in->wanted, about.name);
+    quantity_clear(&about);
+    return wanted;
+}
+
+static bool add_vector(reader *in, const char *header, const char *dataset, const char *field,
+                       h5_shape shape)
+{
+    if (!is_wanted(in, header))
+        return add(in, describe(in, header, NULL), shape.rows, NULL, NULL);
     label_set codes = {0};
     double *values = shape.content == H5_TEXTS
                          ? h5_get_labels(in->file, dataset, field,
                                          in->native ? is_empty : cell_is_missing, &codes, in->error)
                          : h5_get_numbers(in->file, dataset, field, &shape.rows, in->error);
-    if (values)
-        return add(in, about, shape.rows, values, labels_finish(&codes));
-    quantity_clear(&about);
-    return false;
+    return values && add(in, describe(in, header, field ? NULL : dataset), shape.rows, values,
+                         labels_finish(&codes));
 }
 
 /* Reads a slab of rows at a time, so that the matrix is never held beside its columns. */
@@ -175,7 +181,7 @@ static bool add_records(reader *in, const char *dataset, const char *pandas_grou
         if (pandas_group && g_str_has_prefix(*field, "values_block_"))
             return pickled(in, pandas_group, "column names");
         if (!(pandas_group && g_str_equal(*field, "index")) &&
-            !add_vector(in, *field, dataset, *field))
+            !add_vector(in, *field, dataset, *field, h5_describe(in->file, dataset, *field)))
             return false;
     }
     return true;
@@ -214,9 +220,10 @@ static bool add_frame(reader *in, const char *group)
         g_autofree char *values = g_strdup_printf("%s/block%d_values", group, i);
         g_auto(GStrv) names = frame_names(in, items);
         h5_shape shape = h5_describe(in->file, values, NULL);
-        read = names && (shape.content != H5_NUMBERS ? pickled(in, group, "text columns")
-                         : shape.rank == 1 && *names ? add_vector(&blocks, *names, values, NULL)
-                                                     : add_matrix(&blocks, values, names));
+        read =
+            names && (shape.content != H5_NUMBERS ? pickled(in, group, "text columns")
+                      : shape.rank == 1 && *names ? add_vector(&blocks, *names, values, NULL, shape)
+                                                  : add_matrix(&blocks, values, names));
     }
     g_autoptr(table) unordered = blocks.result;
     if (!read || !unordered)
@@ -225,7 +232,8 @@ static bool add_frame(reader *in, const char *group)
     g_autofree char *index = g_build_path("/", group, "axis1", NULL);
     g_autofree char *index_name = h5_text(in->file, index, "name");
     /* "N." is None, pickled: an index without a name is only row numbers. */
-    if (index_name && !g_str_equal(index_name, "N.") && !add_vector(in, index_name, index, NULL))
+    if (index_name && !g_str_equal(index_name, "N.") &&
+        !add_vector(in, index_name, index, NULL, h5_describe(in->file, index, NULL)))
         return false;
     for (GStrv name = order; *name; name++) {
         table_column *column = (table_column *)table_require(unordered, *name, in->error);
@@ -263,10 +271,10 @@ static GStrv matrix_names(reader *in, const char *group, const char *name, size_
     return names;
 }
 
-static bool add_dataset(reader *in, const char *group, const char *name, bool beside_matrix)
+static bool add_dataset(reader *in, const char *group, const char *name, h5_shape shape,
+                        bool beside_matrix)
 {
     g_autofree char *dataset = g_build_path("/", group, name, NULL);
-    h5_shape shape = h5_describe(in->file, dataset, NULL);
     bool names_matrix =
         beside_matrix && shape.content == H5_TEXTS && g_strv_contains(name_keys, name);
     if (shape.content == H5_ABSENT)
@@ -276,7 +284,7 @@ static bool add_dataset(reader *in, const char *group, const char *name, bool be
     if (shape.content == H5_RECORDS && shape.columns == 1)
         return add_records(in, dataset, NULL);
     if (shape.columns == 1)
-        return add_vector(in, name, dataset, NULL);
+        return add_vector(in, name, dataset, NULL, shape);
     g_auto(GStrv) names = matrix_names(in, group, name, shape.columns);
     return add_matrix(in, dataset, names);
 }
@@ -298,13 +306,14 @@ static bool add_group(reader *in, const char *group, int depth)
     if (!members)
         return false;
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(g_free);
+    g_autofree h5_shape *shapes = g_new(h5_shape, g_strv_length(members));
     bool has_matrix = false;
     double rows = 0, columns = 0;
     for (GStrv member = members; *member; member++) {
         g_autofree char *path = g_build_path("/", group, *member, NULL);
-        h5_shape shape = h5_describe(in->file, path, NULL);
+        h5_shape shape = shapes[member - members] = h5_describe(in->file, path, NULL);
         has_matrix |= shape.columns > 1;
-        if (shape.rank > 0 && (shape.columns > 1 || table_may_want(in->wanted, *member))) {
+        if (shape.rank > 0 && (shape.columns > 1 || is_wanted(in, *member))) {
             rows = MAX(rows, (double)shape.rows);
             columns += (double)shape.columns;
         }
@@ -314,7 +323,7 @@ static bool add_group(reader *in, const char *group, int depth)
     if (!doubles_check_room(h5_path(in->file), rows, columns, in->error))
         return false;
     for (GStrv member = members; *member; member++)
-        if (!add_dataset(in, group, *member, has_matrix))
+        if (!add_dataset(in, group, *member, shapes[member - members], has_matrix))
             return false;
     if (in->result || !groups->len || depth == MOST_NESTING)
         return true;

@@ -131,10 +131,10 @@ def test_a_failed_write_keeps_the_old_table(tmp_path, name):
 
 @pytest.mark.parametrize("name", ["t.h5", "t.csv"])
 def test_columns_that_a_model_does_not_need_change_nothing(tmp_path, name):
-    text = "n,a,spare,b [V],other,Workload,power_w\n1,1,9,2,,7,5\n2,3,9,4,8,7,12\n3,5,9,6,8,8,17\n"
+    text = "n,a/s,spare,b [V],other,Workload,power_w\n1,1,9,2,,7,5\n2,3,9,4,8,7,12\n3,5,9,6,8,8,17\n"
     run("convert", "-", tmp_path / "t.h5", input=text)
     (tmp_path / "t.csv").write_text(text.replace("\n2,", "\n ,").replace(",12\n", ",12,\n"))
-    model = write_model(tmp_path / "m.json", ["a", "b"], [("power_w", "a + 2*b")])
+    model = write_model(tmp_path / "m.json", ["a/s", "b"], [("power_w", "`a/s` + 2*b")])
     assert run("predict", model, tmp_path / name).stdout == "prediction\n5\n11\n17\n"
     scores = json.loads(run("score", model, tmp_path / name, "--json").stdout)
     assert {key: each["max_error"] for key, each in scores["workloads"].items()} == {"7": 1, "8": 0}
