@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { ROWS = 1000, PASSES = 200, REPEATS = 7 };
+enum { ROWS = 1000, PASSES = 20, REPEATS = 7 };
 
 int main(int argc, char **argv)
 {

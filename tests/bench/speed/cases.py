@@ -17,6 +17,7 @@ from simulated import LOGS, NOISE_W, SERIES_PER_LOG, TARGET, WEEK_S, Shape, writ
 
 # Beyond these, pandas takes minutes or more memory than a laptop has.
 MOST_CELLS_TO_PRINT, MOST_CELLS_TO_LEARN = 25_000_000, 250_000_000
+SHORT_SEARCHES = {"ge": 40, "nn": 2}  # In generations.
 
 
 @dataclass
@@ -61,12 +62,13 @@ class Bench:
     def csv(self) -> Path:
         return self.convert(self.h5, "table.csv")
 
-    @cached_property
-    def fitted(self) -> Path:
+    def fitted(self, method: str = "ge") -> Path:
         """The folder of a short search, with its model also in Python."""
-        self.fit("fitted", self.h5, "--target", TARGET, "--generations", 40)
-        self.run.evowatt("export", self / "fitted/model.json", "--to", "python", "--out", self / "fitted/model.py")
-        return self / "fitted"
+        folder = self / method
+        if not folder.exists():
+            self.fit(method, self.h5, "--target", TARGET, "--method", method, "--generations", SHORT_SEARCHES[method])
+            self.run.evowatt("export", folder / "model.json", "--to", "python", "--out", folder / "model.py")
+        return folder
 
     def fit(self, out: str, *options: Any, threads: int = 1, ranks: int = 1) -> tuple[Cost, dict[str, Any]]:
         command = [self.run.build / "evowatt", "fit", *options, "--out", self / out, "--overwrite"]
@@ -103,33 +105,39 @@ def convert(bench: Bench) -> Iterator[Result]:
         (bench / name).unlink()
 
 
+def applications(bench: Bench) -> Iterator[tuple[str, Path, Path]]:
+    for method, table in (("ge", bench.csv), ("ge", bench.h5), ("nn", bench.h5)):
+        yield f"{method}, {table.suffix[1:]}", bench.fitted(method), table
+
+
 def predict(bench: Bench) -> Iterator[Result]:
-    for table in (bench.csv, bench.h5):
-        theirs = bench.run.peer("predict", bench.fitted, table, bench / "theirs.csv")
-        ours = bench.run.evowatt("predict", bench.fitted / "model.json", table)
+    for name, run, table in applications(bench):
+        theirs = bench.run.peer("predict", run, table, bench / "theirs.csv")
+        ours = bench.run.evowatt("predict", run / "model.json", table)
         np.testing.assert_allclose(pd.read_csv(ours.output), pd.read_csv(bench / "theirs.csv"), rtol=1e-9)
-        yield race(f"predict {table.suffix[1:]}", ours, "pandas", theirs)
+        yield race(f"predict {name}", ours, "pandas", theirs)
 
 
 def score(bench: Bench) -> Iterator[Result]:
-    for table in (bench.csv, bench.h5):
-        theirs = bench.run.peer("score", bench.fitted, table)
-        ours = bench.run.evowatt("score", bench.fitted / "model.json", table, "--json")
+    for name, run, table in applications(bench):
+        theirs = bench.run.peer("score", run, table)
+        ours = bench.run.evowatt("score", run / "model.json", table, "--json")
         np.testing.assert_allclose(json.loads(ours.output.read_text())["rmse"], theirs.output, rtol=1e-9)
-        yield race(f"score {table.suffix[1:]}", ours, "pandas", theirs)
+        yield race(f"score {name}", ours, "pandas", theirs)
 
 
 def library(bench: Bench) -> Iterator[Result]:
-    ours = bench.run.best([bench.run.build / "bench_library", bench.fitted / "model.json"])
-    ours.cpu_s = float(ours.output.read_text().split()[0]) / 1e9
-    yield race("library, one row", ours, "NumPy", bench.run.peer("predict_row", bench.fitted))
+    for method in SHORT_SEARCHES:
+        ours = bench.run.best([bench.run.build / "bench_library", bench.fitted(method) / "model.json"])
+        ours.cpu_s = float(ours.output.read_text().split()[0]) / 1e9
+        yield race(f"library {method}, one row", ours, "NumPy", bench.run.peer("predict_row", bench.fitted(method)))
 
 
 def results(bench: Bench) -> Iterator[Result]:
     """The commands that read a search's folder."""
-    commands = {name: [name, bench.fitted] for name in ("report", "status", "scale")}
+    commands = {name: [name, bench.fitted()] for name in ("report", "status", "scale")}
     for language in ("c", "python", "latex", "promql"):
-        commands[f"export {language}"] = ["export", bench.fitted / "model.json", "--to", language]
+        commands[f"export {language}"] = ["export", bench.fitted() / "model.json", "--to", language]
     for name, arguments in commands.items():
         cost = bench.run.evowatt(*arguments)
         yield Result(name, cost.cpu_s, cost.megabytes)
@@ -178,7 +186,7 @@ def interfaces(bench: Bench) -> Iterator[Result]:
 
 def generations(bench: Bench) -> Iterator[Result]:
     """Equal work, where a search against the clock would hide its growth."""
-    for method, count in (("ge", 40), ("nn", 1)):
+    for method, count in SHORT_SEARCHES.items():
         cost, _ = bench.fit("run", bench.h5, "--target", TARGET, "--method", method, "--generations", count)
         yield Result(f"fit {method} --generations {count}", cost.cpu_s, cost.megabytes)
 

@@ -72,7 +72,7 @@ def score(run: str, path: str) -> float:
 
 def predict_row(run: str) -> Timed:
     row = {entry["name"]: entry["max"] for entry in json.loads(Path(run, "model.json").read_text())["inputs"]}
-    model, calls = runpy.run_path(f"{run}/model.py")["predict"], 2000
+    model, calls = runpy.run_path(f"{run}/model.py")["predict"], 200
     return timed(lambda: [model(row) for _ in range(calls)])[0] / calls, None
 
 
