@@ -11,12 +11,6 @@ from logs import align, inspect, recipe, total
 
 # Formats that are refused, and files that are no logs.
 OTHER_FOLDERS = ("companions/", "dcgm/", "generated-rrdtool/", "ncu/")
-# Facts about a file's text that do not outlive reading it. The series that they lead to are checked.
-ABOUT_THE_TEXT = {
-    ("nvidia-smi-units/h200_mig_all_fields.csv", "columns"),
-    ("hadoop-jhist/quasi_monte_carlo.jhist", "events"),
-    ("hadoop-jhist/no_job_finished.jhist", "events"),
-}
 
 
 class Log:
@@ -48,6 +42,19 @@ class Log:
 
     def lines(self):
         return self.path.read_text().splitlines()
+
+
+def columns_of_table(log):
+    """As a log it loses its text and its unsupported fields; as a table it keeps them."""
+    return len(next(csv.reader(run("convert", log.path, "-").stdout.splitlines())))
+
+
+def history_events(log):
+    """Only a job's own events become series. So each is repeated as one that names no job, and is reported."""
+    text = log.path.read_text()
+    events = text.split("\n", 2)[2].replace('{"type":"', '{"type":"JOB_').replace('"jobid"', '"other"')
+    (log.scratch / "twice.jhist").write_text(f"{text}\n{events}")
+    return len(inspect(log.scratch / "twice.jhist")["skipped_lines"])
 
 
 def first_kernel_end(log):
@@ -85,6 +92,7 @@ PACKAGE, KEPLER = "power/energy-pkg/", "mode_dynamic.package_0.kepler_node_packa
 # For each folder, how each quantity is measured.
 MEASURES = {
     "nvidia-smi-units": {
+        "columns": columns_of_table,
         "power.draw.instant": lambda log: log("gpu0.power.draw.instant"),
         "utilization.gpu": lambda log: log("gpu0.utilization.gpu"),
         "rows": lambda log: log("column7", "count"),
@@ -191,6 +199,7 @@ MEASURES = {
         "step": lambda log: log("Offered Load", "period"),
     },
     "hadoop-jhist": {
+        "events": history_events,
         "finishTime - launchTime": lambda log: log("duration"),
         "total REDUCE_SHUFFLE_BYTES": lambda log: log("REDUCE_SHUFFLE_BYTES"),
         "finish time": lambda log: log("duration", "end"),
@@ -261,9 +270,8 @@ def test_every_check_value(logs, tmp_path):
         if file not in opened:
             opened[file] = Log(logs / file)
             opened[file].scratch = tmp_path
-        if (file, quantity) not in ABOUT_THE_TEXT:
-            found = MEASURES[file.split("/")[0]][quantity](opened[file])
-            wrong += [] if agrees(found, row["value"]) else [f"{file}: {quantity} is {found}, not {row['value']}"]
+        found = MEASURES[file.split("/")[0]][quantity](opened[file])
+        wrong += [] if agrees(found, row["value"]) else [f"{file}: {quantity} is {found}, not {row['value']}"]
     assert rows
     assert not wrong, "\n".join(wrong)
 
