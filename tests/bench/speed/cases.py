@@ -84,6 +84,7 @@ def load(bench: Bench) -> Iterator[Result]:
     yield race("load h5", ours(bench.h5), "h5py", bench.run.peer("load", bench.h5))
     checked = bench.convert(bench.h5, "out.h5")
     yield race("load h5 with checksums", ours(checked), "h5py", bench.run.peer("load", checked))
+    checked.unlink()
     if bench.shape.cells <= MOST_CELLS_TO_PRINT:
         write_table(bench / "full.h5", bench.shape, bench.seed, decimals=None)
         full = bench.convert(bench / "full.h5", "full.csv")
