@@ -37,6 +37,7 @@ void migration_exchange(archipelago *self);
 /* Receives the messages that are in flight, if any. */
 void migration_settle(archipelago *self);
 
-void migration_take_in(const archipelago *self, island *target);
+/* False if a message made no sense, as only one from a damaged checkpoint can. */
+bool migration_take_in(const archipelago *self, island *target);
 
 #endif

@@ -92,12 +92,15 @@ void migration_exchange(archipelago *self)
     }
 }
 
-void migration_take_in(const archipelago *self, island *target)
+bool migration_take_in(const archipelago *self, island *target)
 {
-    for (bytes_reader in = bytes_read(target->arrived); in.left;) {
-        uint32_t from = (uint32_t)bytes_take_u64(&in);
+    bool sound = true;
+    for (bytes_reader in = bytes_read(target->arrived); sound && in.left;) {
+        uint32_t from = (uint32_t)bytes_take_count(&in, self->method->context.island_count - 1);
         bytes_reader message = bytes_take_block(&in);
         self->method->class->immigrate(target->state, from, &message);
+        sound = !message.failed;
     }
     g_byte_array_set_size(target->arrived, 0);
+    return sound;
 }

@@ -60,13 +60,22 @@ GPtrArray *archipelago_gather(archipelago *self, gathered what)
     return all;
 }
 
+/* Migrants are unpacked only when they are taken in, which is tried here first. */
+static bool restore(const archipelago *self, island *target, const GByteArray *state)
+{
+    if (!island_unpack(self, target, bytes_read(state)))
+        return false;
+    bytes_put(target->arrived, target->received->data, target->received->len);
+    return migration_take_in(self, target) && island_unpack(self, target, bytes_read(state));
+}
+
 bool archipelago_restore(archipelago *self, GPtrArray *states, uint64_t generations, GError **error)
 {
     for (guint i = 0; states && i < states->len; i++)
         comm_send(self->owners[i], states->pdata[i]);
     for (island *each = self->islands; each < self->islands + self->count; each++) {
         g_autoptr(GByteArray) state = comm_receive(0);
-        if (!island_unpack(self, each, bytes_read(state)) && !*error)
+        if (!restore(self, each, state) && !*error)
             (void)error_input(error, "the state of island %u is damaged", each->number);
     }
     self->generations = generations;
