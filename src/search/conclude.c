@@ -22,9 +22,14 @@ json_t *stage_conclude(search *self, size_t number, problem *task, evolver *choo
         entries[i] = bytes_read(finalists->pdata[i]);
     g_auto(evolver_outcome) outcome = evolver_outcome_new(task->training.input_count);
     const model *formula = stage->method == METHOD_GREY ? self->models->pdata[number - 1] : NULL;
-    if (!(formula ? grey_choose(chooser, entries, &task->training, formula, &outcome, error)
-                  : chooser->class->choose(chooser, entries, &task->training, &outcome, error)) ||
-        !deliver_constrain(&outcome, task, stage, is_last, error))
+    const sample *rows = &task->searched.view;
+    if (!(formula ? grey_choose(chooser, entries, rows, formula, &outcome, error)
+                  : chooser->class->choose(chooser, entries, rows, &outcome, error)))
+        return NULL;
+    /* A grey box's first point is the earlier stage's formula, which is of the table already. */
+    for (guint m = 0; m < outcome.front->len; m++)
+        shift_restore(&task->searched, outcome.front->pdata[m], !formula || m > 0);
+    if (!deliver_constrain(&outcome, task, stage, is_last, error))
         return NULL;
     json_t *record = records_add_stage(&self->records, task, &outcome, histories);
     json_object_set_new(record, "warnings", sentences_to_json(task->notes));

@@ -127,6 +127,14 @@ static problem *explain_refusal(const problem *self, GError *refusal)
     return NULL;
 }
 
+/* Other grammars see the columns as they are, and a grey box adds its last input to its network. */
+static size_t count_shiftable(const problem *self, const settings *stage)
+{
+    if (stage->method == METHOD_GE && !g_str_equal(stage->grammar, "power"))
+        return 0;
+    return self->training.input_count - (stage->method == METHOD_GREY);
+}
+
 problem *problem_new(const problem_source *from, GError **error)
 {
     const settings *stage = &from->whole->stages[from->number];
@@ -162,13 +170,17 @@ problem *problem_new(const problem_source *from, GError **error)
         return NULL;
     if (!problem_split(self, from, error))
         return explain_refusal(self, *error);
-    return check_columns(self, from, error) ? g_steal_pointer(&self) : NULL;
+    if (!check_columns(self, from, error))
+        return NULL;
+    self->searched = shift_narrow_inputs(&self->training, count_shiftable(self, stage));
+    return g_steal_pointer(&self);
 }
 
 void problem_free(problem *self)
 {
     if (!self)
         return;
+    shifted_sample_clear(&self->searched);
     workloads_clear(&self->groups);
     g_ptr_array_unref(self->notes);
     g_array_unref(self->inputs);

@@ -3,6 +3,7 @@
 #ifndef SEARCH_PROBLEM_H
 #define SEARCH_PROBLEM_H
 
+#include "fit/shift.h"
 #include "search/apply.h"
 #include "search/job.h"
 
@@ -21,6 +22,7 @@ typedef struct {
 typedef struct {
     const table *source;
     sample training;
+    shifted_sample searched; /* The same as the evolvers see it. */
     bool *is_held_out;
     size_t training_rows, held_out_rows;
     bool folds_are_blocks;

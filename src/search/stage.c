@@ -232,7 +232,7 @@ bool stage_run(search *self, size_t number, GError **error)
                                .seed = wanted->seed,
                                .stage = (uint32_t)number,
                                .island_count = self->islands};
-    g_autoptr(method) way = method_new(wanted, task ? &task->training : NULL, context, error);
+    g_autoptr(method) way = method_new(wanted, task ? &task->searched.view : NULL, context, error);
     if (!way)
         return false;
     g_autoptr(archipelago) islands =
