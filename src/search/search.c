@@ -70,6 +70,8 @@ static bool check_stages(search *self, json_t *identity, GError **error)
                 return false;
             }
         }
+        if (s == 0)
+            self->first = g_steal_pointer(&task);
     }
     return true;
 }
@@ -171,6 +173,7 @@ bool search_run(job *whole, const search_listener *listener, json_t **summary, G
     bool done = run(&self, whole, error);
     search_report_end(&self, *error);
     *summary = self.summary;
+    problem_free(self.first);
     g_ptr_array_unref(self.tables);
     g_ptr_array_unref(self.held_out);
     g_ptr_array_unref(self.models);

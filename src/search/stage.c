@@ -212,11 +212,11 @@ static bool restore(search *self, running_stage *stage, GError **error)
     return true;
 }
 
-static problem *pose(const search *self, size_t number, GError **error)
+static problem *pose(search *self, size_t number, GError **error)
 {
     problem_source from = {self->whole, number, self->tables->pdata[number],
                            (model **)self->models->pdata, self->held_out->pdata[number]};
-    problem *task = problem_new(&from, error);
+    problem *task = number ? problem_new(&from, error) : g_steal_pointer(&self->first);
     for (guint n = 0; task && n < task->notes->len; n++)
         self->listener->note(task->notes->pdata[n]);
     return task;

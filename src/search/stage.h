@@ -18,7 +18,8 @@ typedef struct {
     /* The rest is used on rank 0 only. */
     GPtrArray *tables;   /* For each stage. */
     GPtrArray *held_out; /* For each stage, the workloads that later stages hold out. */
-    GPtrArray *models;   /* Of the finished stages. */
+    problem *first;    /* The first stage's, from the check of the job until that stage takes it. */
+    GPtrArray *models; /* Of the finished stages. */
     records records;
     json_t *summary; /* Of the model in model.json. */
 
