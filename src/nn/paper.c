@@ -265,6 +265,7 @@ static bool choose(evolver *method, bytes_reader *entries, const sample *rows,
     const paper *self = (paper *)method;
     double least = INFINITY, champions = 0;
     size_t winner = 0;
+    g_auto(drawn_sample) ranked = sample_draw_for_ranking(rows);
     for (size_t species = 1; species <= self->settings.hidden_nodes; species++) {
         g_autoptr(network) best = species_champion(self, entries, species);
         if (!best)
@@ -273,7 +274,7 @@ static bool choose(evolver *method, bytes_reader *entries, const sample *rows,
         for (size_t i = 0; i < rows->input_count; i++)
             outcome->agreement[i] += network_uses(best, i);
         g_autoptr(model) candidate = scaling_lower(best, self->inputs, &self->target, rows);
-        double miss = sample_model_error(rows, candidate);
+        double miss = sample_model_error(&ranked.view, candidate);
         if (miss < least) {
             least = miss;
             winner = species;
