@@ -70,7 +70,21 @@ void view_free(view *self)
     g_free(self);
 }
 
-void view_evaluate(const view *self, const kernel_program *program, float *column)
+void view_hide_inputs(view *self, double most_share, random_stream *random)
+{
+    const dataset *data = self->data;
+    size_t left = 0;
+    for (size_t i = 0; i < data->shape.input_count; i++)
+        left += self->allowed[i];
+    double share = most_share * random_unit(random);
+    for (size_t i = 0; i < data->shape.input_count && left > 1; i++)
+        if (self->allowed[i] && !data->inputs[i].rule.required && random_chance(random, share)) {
+            self->allowed[i] = false;
+            left--;
+        }
+}
+
+static void view_evaluate(const view *self, const kernel_program *program, float *column)
 {
     const dataset *data = self->data;
     if (self->rows == data->shape.rows) {

@@ -24,10 +24,12 @@ view *view_new(const dataset *data, const kernel *variant, size_t most_rows, ran
 void view_free(view *self); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(view, view_free)
 
-/* Runs `program` over the view's rows. `column` has room for kernel_stride(rows) floats. */
-void view_evaluate(const view *self, const kernel_program *program, float *column);
+/* Hides a random share of the inputs, up to `most_share`: some views hide few, so that a law with
+ * many inputs can be found whole. Required inputs stay, and so does at least one. */
+void view_hide_inputs(view *self, double most_share, random_stream *random);
 
-/* Fills `column` with the program's values times the view's root weights. Extends the program. */
+/* Fills `column` with the program's values times the view's root weights. Extends the program.
+ * `column` has room for kernel_stride(rows) floats. */
 void view_evaluate_weighted(const view *self, kernel_program *program, float *column);
 
 /* `pilot` predicts the target from the matrix's columns. */

@@ -152,7 +152,9 @@ bool consensus_choose(const evolver_context *context, const workshop *shop, GPtr
     /* The lessons are already regularised, so size and weights cost less. The noise that was taken
      * out of them still counts, or ever smaller gains would pay for ever more terms. */
     prices costs = shop->prices;
-    costs.node /= data->shape.scaled ? 4 : 1;
+    costs.node /= data->shape.scaled ? 12 : 1;
+    costs.growth /= 12;
+    costs.swing /= 5;
     costs.shrinkage = 0;
     costs.error_floor += taught.noise / pow(data->shape.target_deviation, 2);
     ge_settings settings = shop->settings;
@@ -165,7 +167,7 @@ bool consensus_choose(const evolver_context *context, const workshop *shop, GPtr
     make_front(champions, school, &taught.rows.view, rows, outcome);
     drawn_sample_clear(&taught.rows);
 
-    g_ptr_array_add(outcome->notes, g_strdup_printf("The formula draws on %u of %u short searches.",
+    g_ptr_array_add(outcome->notes, g_strdup_printf("The front draws on %u of %u short searches.",
                                                     finalists->len, entered));
     return outcome->front->len ||
            error_failed(error, "the search found no finite formula that meets the constraints; "

@@ -9,6 +9,8 @@
 
 enum { VIEWS = 32, SHORTEST_ROUND = 24 };
 
+static const double most_hidden_share = 0.6;
+
 typedef struct {
     evolver base;
     workshop *shop;
@@ -35,21 +37,6 @@ static uint64_t round_length(uint64_t round)
     }
 }
 
-/* Some views hide few, so that a law with many inputs can be found whole. */
-static void hide_some_inputs(view *seen, random_stream *random)
-{
-    const dataset *data = seen->data;
-    size_t left = 0;
-    for (size_t i = 0; i < data->shape.input_count; i++)
-        left += seen->allowed[i];
-    double share = 0.6 * random_unit(random);
-    for (size_t i = 0; i < data->shape.input_count && left > 1; i++)
-        if (seen->allowed[i] && !data->inputs[i].rule.required && random_chance(random, share)) {
-            seen->allowed[i] = false;
-            left--;
-        }
-}
-
 static void start_round(sums_island *self)
 {
     const evolver_context *context = &self->search->base.context;
@@ -59,7 +46,7 @@ static void start_round(sums_island *self)
     random_stream random = evolver_random(context, self->number, slot, 0, RANDOM_VIEW);
     view *seen = view_new(context->data, context->kernel, shop->settings.sample_rows, &random);
     if (shape->scaled)
-        hide_some_inputs(seen, &random);
+        view_hide_inputs(seen, most_hidden_share, &random);
     if (shape->fold_count > 2)
         seen->hidden[(self->number + slot) % shape->fold_count] = true;
     population_free(self->current);
@@ -214,7 +201,8 @@ evolver *ge_sums_new(const evolver_context *context, const grammar *rules,
     /* Only a grammar of scaled inputs says that it describes contributions which add up. */
     prices costs = {.node = 0.002};
     if (context->data->shape.scaled)
-        costs = (prices){.node = 0.006, .negative = 0.2, .swing = 0.02, .shrinkage = 0.5};
+        costs = (prices){
+            .node = 0.006, .growth = 0.05, .negative = 0.2, .swing = 0.02, .shrinkage = 0.5};
     /* Far above the rounding of float32, or on exact data terms would be added to fit that. */
     costs.error_floor = 3e-5;
     sums *self = g_new(sums, 1);

@@ -11,6 +11,7 @@ enum { CACHED_COLUMNS = 96 };
 /* Fitness is the logarithm of the squared error plus prices, so a price of 0.01 asks for 1%. */
 typedef struct {
     double node;        /* For each node of a term. */
+    double growth;      /* For each exponential. */
     double negative;    /* For each negative weight. */
     double swing;       /* For each e-fold that a term could swing beyond its usual spread. */
     double shrinkage;   /* The ridge, for each unit of the target's variance left unexplained. */

@@ -49,6 +49,7 @@ void island_status_add(island_status *total, const island_status *part); /* Just
 
 typedef struct {
     double predicted, measured;
+    size_t fold;
 } prediction;
 
 /* The outcome of a search. Its models have all of the sample's inputs, in order. */

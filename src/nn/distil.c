@@ -126,7 +126,7 @@ static bool predict_unseen(const GArray *champions, const coding *codings, const
     g_auto(jury_verdicts) said = jury_vote(witnesses, codings, real, true);
     double with[MOST_FOLDS] = {0}, without[MOST_FOLDS] = {0};
     for (size_t r = 0; r < real->rows; r++) {
-        prediction each = {said.median[r], batch_target(real)[r]};
+        prediction each = {said.median[r], batch_target(real)[r], real->fold[r]};
         if (!isfinite(each.predicted))
             continue;
         g_array_append_val(unseen, each);

@@ -78,19 +78,6 @@ static recipe choose_recipe(const speciated *search, uint64_t team, uint64_t rou
     return made;
 }
 
-static void hide_some_inputs(view *seen, random_stream *random)
-{
-    size_t inputs = seen->data->shape.input_count, left = 0;
-    for (size_t i = 0; i < inputs; i++)
-        left += seen->allowed[i];
-    double share = most_hidden_share * random_unit(random);
-    for (size_t i = 0; i < inputs && left > 1; i++)
-        if (seen->allowed[i] && random_chance(random, share)) {
-            seen->allowed[i] = false;
-            left--;
-        }
-}
-
 static void setup_fill(round_setup *self, const species_island *island)
 {
     const speciated *search = island->search;
@@ -98,7 +85,7 @@ static void setup_fill(round_setup *self, const species_island *island)
     random_stream random = evolver_random(context, island->number, island->round, 0, RANDOM_VIEW);
     self->made = choose_recipe(search, team_of(island->number, island->round), island->round);
     self->seen = view_new(context->data, context->kernel, search->settings.sample_rows, &random);
-    hide_some_inputs(self->seen, &random);
+    view_hide_inputs(self->seen, most_hidden_share, &random);
     const coding *code = &search->codings[self->made.coding];
     g_auto(batch) raw = batch_draw(self->seen, ~(UINT64_C(1) << self->made.hidden_fold), &random);
     self->rows = coding_apply(code, &raw);

@@ -1,6 +1,8 @@
 #include "search/spread.h"
 
-enum { CALIBRATION_ROWS = 20000 };
+#include <gsl/gsl_cdf.h>
+
+enum { CALIBRATION_ROWS = 20000, HELD_OUT_FOLD = MOST_FOLDS };
 
 static int compare_doubles(const void *left, const void *right)
 {
@@ -29,6 +31,43 @@ static void choose_spread(model_spread *spread, const prediction *cases, size_t 
     }
 }
 
+static double scaled_miss(const model_spread *spread, const prediction *each)
+{
+    return (each->predicted - each->measured) /
+           (spread->base + spread->slope * fabs(each->predicted));
+}
+
+/* How much of the squared error is an offset that a fold's rows share, and in how many folds. */
+static double shared_share(const model_spread *spread, const prediction *cases, size_t count,
+                           size_t *folds)
+{
+    double sums[HELD_OUT_FOLD + 1] = {0}, rows[HELD_OUT_FOLD + 1] = {0};
+    double squares = DBL_MIN, shared = 0;
+    for (size_t c = 0; c < count; c++) {
+        double miss = scaled_miss(spread, &cases[c]);
+        sums[cases[c].fold] += miss;
+        rows[cases[c].fold]++;
+        squares += miss * miss;
+    }
+    *folds = 0;
+    for (size_t f = 0; f <= HELD_OUT_FOLD; f++) {
+        *folds += rows[f] > 0;
+        shared += rows[f] > 0 ? sums[f] * sums[f] / rows[f] : 0;
+    }
+    return shared / squares;
+}
+
+/* The part of the error that workloads have as a whole was seen only once for each fold, however
+ * many rows there are. So that part has Student's prediction limit in place of the normal one. */
+static double widening(double level, double share, size_t folds)
+{
+    if (folds < 2)
+        return 1;
+    double tail = (1 - level) / 2;
+    double ratio = gsl_cdf_tdist_Qinv(tail, (double)folds - 1) / gsl_cdf_ugaussian_Qinv(tail);
+    return sqrt(1 - share + share * ratio * ratio * (1 + 1 / (double)folds));
+}
+
 void spread_calibrate(model *chosen, const problem *task, const GArray *unseen)
 {
     g_autoptr(GArray) cases = g_array_new(FALSE, FALSE, sizeof(prediction));
@@ -40,7 +79,8 @@ void spread_calibrate(model *chosen, const problem *task, const GArray *unseen)
         task->held_out_rows ? sample_predict(&task->training, chosen) : NULL;
     for (size_t r = 0, position = 0; predicted && r < task->training.rows; r++)
         if (task->is_held_out[r] && position++ % step == 0 && isfinite(predicted[r]))
-            g_array_append_vals(cases, &(prediction){predicted[r], task->training.measured[r]}, 1);
+            g_array_append_vals(
+                cases, &(prediction){predicted[r], task->training.measured[r], HELD_OUT_FOLD}, 1);
     if (cases->len == 0)
         return;
     const prediction *all = (prediction *)cases->data;
@@ -48,9 +88,11 @@ void spread_calibrate(model *chosen, const problem *task, const GArray *unseen)
     choose_spread(spread, all, cases->len);
     g_autofree double *misses = g_new(double, cases->len);
     for (guint c = 0; c < cases->len; c++)
-        misses[c] = fabs(all[c].predicted - all[c].measured) /
-                    (spread->base + spread->slope * fabs(all[c].predicted));
+        misses[c] = fabs(scaled_miss(spread, &all[c]));
     qsort(misses, cases->len, sizeof *misses, compare_doubles);
+    size_t folds;
+    double share = shared_share(spread, all, cases->len, &folds);
     for (size_t q = 0; q < MODEL_QUANTILES; q++)
-        spread->quantiles[q] = misses[MIN((q + 1) * (cases->len + 1) / 100, cases->len - 1)];
+        spread->quantiles[q] = misses[MIN((q + 1) * (cases->len + 1) / 100, cases->len - 1)] *
+                               widening((double)(q + 1) / 100, share, folds);
 }

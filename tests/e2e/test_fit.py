@@ -184,6 +184,15 @@ def test_intervals_cover_new_rows(tmp_path):
         assert 0.85 < sum(hits) / len(hits) < 0.95
 
 
+def test_intervals_allow_for_having_seen_few_workloads(tmp_path):
+    """Four workloads lie 0.1 or 0.3 off one law. The misses on them alone would give 0.4 each way."""
+    rows = iter(range(400))
+    table = write_table(tmp_path / "t.csv", lambda a: 5 * a + 0.2 * (next(rows) // 100), inputs="a", workloads=4)
+    fit(tmp_path / "run", table, "--target", "y", "--holdout", 0)
+    first = predictions(tmp_path / "run" / "model.json", table, "--interval", 0.9)[0]
+    assert 0.55 < float(first["upper"]) - float(first["prediction"]) < 0.8
+
+
 def test_refit_changes_the_weights_and_not_the_reported_error(tmp_path):
     plain, _ = fit(tmp_path / "plain", NODE, *COUNTERS)
     refitted, done = fit(tmp_path / "refit", NODE, *COUNTERS, "--refit")
