@@ -53,7 +53,7 @@ const setting settings_table[] = {
     {"target", TEXT(target, "COLUMN"), 0, "Data",
      "the column to predict"},
     {"inputs", NAMES(inputs), 0, "Data",
-     "the columns to predict from; otherwise all columns of numbers that are not times"},
+     "the columns to predict from; otherwise the columns of numbers, but for times, other meters and those with many gaps"},
     {"exclude", NAMES(exclude), 0, "Data",
      "columns that are not inputs"},
     {"group", TEXT(group, "COLUMN"), 0, "Data",

@@ -217,7 +217,9 @@ static problem *pose(search *self, size_t number, GError **error)
     problem_source from = {self->whole, number, self->tables->pdata[number],
                            (model **)self->models->pdata, self->held_out->pdata[number]};
     problem *task = number ? problem_new(&from, error) : g_steal_pointer(&self->first);
-    for (guint n = 0; task && n < task->notes->len; n++)
+    /* A grey box's network has the rows of its formula, whose notes are out already. */
+    bool repeats = self->whole->stages[number].method == METHOD_GREY;
+    for (guint n = 0; task && !repeats && n < task->notes->len; n++)
         self->listener->note(task->notes->pdata[n]);
     return task;
 }
