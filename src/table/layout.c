@@ -3,7 +3,7 @@
 #include "table/cell.h"
 #include "table/fields.h"
 
-enum { SAMPLED_RECORDS = 200 };
+enum { MOST_RECORDS = 200, FEWEST_RECORDS = 32, SAMPLED_NUMBERS = 10000 };
 
 typedef struct {
     GStrv cells;
@@ -30,7 +30,10 @@ static GArray *sample(const line_reader *in, char separator)
     GArray *records = g_array_new(FALSE, FALSE, sizeof(record));
     g_array_set_clear_func(records, clear_record);
     g_autoptr(line_reader) preview = line_reader_preview(in);
-    for (text_range line; records->len < SAMPLED_RECORDS && line_reader_next(preview, &line);) {
+    size_t numbers = 0;
+    for (text_range line;
+         records->len < (numbers < SAMPLED_NUMBERS ? MOST_RECORDS : FEWEST_RECORDS) &&
+         line_reader_next(preview, &line);) {
         record next = {.line = line_reader_number(preview),
                        .comment = line.begin < line.end && *line.begin == '#'};
         field_cursor cursor = fields_start(line, separator, preview);
@@ -45,6 +48,7 @@ static GArray *sample(const line_reader *in, char separator)
                 next.numbers += number;
                 next.dates += !number && g_ascii_isdigit(*cell) && cell_is_date(cell);
             }
+        numbers += next.numbers;
         if (next.filled)
             g_array_append_val(records, next);
         else
