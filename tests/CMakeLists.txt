@@ -15,7 +15,7 @@ foreach(source ${sources})
   add_test(NAME ${name} COMMAND test_${name})
 endforeach()
 
-set_tests_properties(search_checkpoint PROPERTIES ENVIRONMENT
-  LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/search/damaged_hdf5.supp)
+set_tests_properties(search_checkpoint table_damage PROPERTIES ENVIRONMENT
+  LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/damaged_hdf5.supp)
 
 add_subdirectory(fuzz)

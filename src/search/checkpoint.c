@@ -163,8 +163,6 @@ static checkpoint *read_file(const char *folder, const char *name, GError **dama
     g_autoptr(h5_file) file = h5_open(path, damage);
     if (!file)
         return NULL;
-    /* The format's name lies outside HDF5's checksums, and a flipped bit near it can hang the
-     * library, so it is read only for the message. */
     if (h5_number(file, "/", "evowatt_version", 0) > CHECKPOINT_VERSION) {
         h5_expect_format(file, "checkpoint", CHECKPOINT_VERSION, error);
         return NULL;

@@ -63,6 +63,7 @@ static hid_t link_properties(void)
     return properties;
 }
 
+/* Of fixed length, because text of variable length lies outside the checksums. */
 static hid_t text_type(size_t size)
 {
     hid_t type = H5Tcopy(H5T_C_S1);
@@ -86,9 +87,8 @@ static void set_attribute(h5_file *self, const char *object, const char *key, hi
 
 void h5_set_text(h5_file *self, const char *object, const char *key, const char *text)
 {
-    /* h5py gives text of variable length as str, and of fixed length as bytes. */
-    g_auto(h5_id) type = text_type(H5T_VARIABLE);
-    set_attribute(self, object, key, type, &text);
+    g_auto(h5_id) type = text_type(MAX(strlen(text), 1));
+    set_attribute(self, object, key, type, text);
 }
 
 void h5_set_number(h5_file *self, const char *object, const char *key, double value)
@@ -164,7 +164,6 @@ void h5_put_bytes(h5_file *self, const char *name, const void *data, size_t size
     put(self, name, H5T_NATIVE_UINT8, data, size);
 }
 
-/* Of fixed length, because text of variable length lies outside the checksums. */
 void h5_put_texts(h5_file *self, const char *name, const char *const *texts, size_t count)
 {
     if (self->failed)

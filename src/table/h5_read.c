@@ -25,7 +25,10 @@ h5_file *h5_open(const char *path, GError **error)
     }
     g_auto(h5_id) properties = h5_start();
     hid_t id = H5Fopen(path, H5F_ACC_RDONLY, properties);
-    if (id < 0) {
+    /* Only the first look at a damaged header fails; later ones get what came before the damage. */
+    g_auto(h5_id) root = H5Gopen2(id, "/", H5P_DEFAULT);
+    if (root < 0) {
+        H5Fclose(id);
         error_set_at(error, path, 0, "%s",
                      h5_recognise(path)
                          ? "the HDF5 file is damaged, cut short or still being written"

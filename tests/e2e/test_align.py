@@ -168,7 +168,7 @@ def test_the_node_recipe(tmp_path):
     assert table.other_w.median() == pytest.approx(60, abs=1)
     run("align", ROOT / "jobs/align_node.yaml", "--out", tmp_path / "node.h5")
     with h5py.File(tmp_path / "node.h5") as file:
-        assert dict(file["cpu_w"].attrs) == {"unit": "W", "kind": "interval amount", "period_s": 1}
+        assert dict(file["cpu_w"].attrs) == {"unit": b"W", "kind": b"interval amount", "period_s": 1}
 
 
 def test_the_hadoop_recipe_gives_twelve_features_and_the_energy():

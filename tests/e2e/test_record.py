@@ -28,7 +28,7 @@ def test_streams_arguments_and_status_pass_through(tmp_path):
     )
     assert (done.stdout, done.stderr) == ("in\n--|--out|a b|", "complaint\n")
     with h5py.File(tmp_path / "r.h5") as file:
-        assert (file.attrs["workload"], file.attrs["exit_status"]) == ("sh", 7)
+        assert (file.attrs["workload"], file.attrs["exit_status"]) == (b"sh", 7)
 
 
 def test_the_command_gets_the_signal_mask_limits_and_files_that_we_were_given(tmp_path):

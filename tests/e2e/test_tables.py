@@ -28,7 +28,7 @@ def test_h5py_reads_a_dataset_per_column_in_order(tmp_path):
         assert list(file) == ["workload", "load", "a%2Fpower"]
         assert list(file["workload"].asstr()) == list(FRAME.workload)
         np.testing.assert_array_equal(file["a%2Fpower"], FRAME.power)
-        assert dict(file["a%2Fpower"].attrs) == {"column": "a/power", "unit": "W"}
+        assert dict(file["a%2Fpower"].attrs) == {"column": b"a/power", "unit": b"W"}
     with h5py.File(tmp_path / "t.h5", "a") as file:
         file.attrs["evowatt_version"] = 2
     assert "needs a newer evowatt" in as_text(tmp_path / "t.h5", status=2)
