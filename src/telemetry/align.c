@@ -13,6 +13,7 @@ typedef struct {
     bool alone; /* Nothing else needs these logs. */
     GString *summary;
     double *bytes; /* About what the tables of all runs so far take. */
+    GHashTable *surveys;
 } run;
 
 static table *start_table(const time_span *rows, size_t count)
@@ -99,7 +100,8 @@ static bool add_columns(const run *self, table *out, const time_span *rows, doub
                         jobs,
                         self->summary,
                         period_s,
-                        crowded};
+                        crowded,
+                        self->surveys};
     size_t width = table_width(out);
     return columns_add(out, &plan, error) &&
            (table_width(out) > width ||
@@ -271,6 +273,7 @@ table *align(const recipe *plan, GString *summary, GPtrArray **kept, GError **er
 
     double period_s = plan->period_s > 0 ? plan->period_s : rows_usual_period(sources);
     double bytes = 0;
+    g_autoptr(GHashTable) surveys = workloads->len > 1 ? columns_surveys_new() : NULL;
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
     for (guint i = 0; i < workloads->len; i++) {
         g_autoptr(GPtrArray) members = g_ptr_array_new();
@@ -279,7 +282,7 @@ table *align(const recipe *plan, GString *summary, GPtrArray **kept, GError **er
                 g_strcmp0(all[j]->log->workload, workloads->pdata[i]) == 0)
                 g_ptr_array_add(members, all[j]);
         table *part = align_run(&(run){plan, members, workloads->pdata[i], period_s,
-                                       workloads->len == 1 && !kept, summary, &bytes},
+                                       workloads->len == 1 && !kept, summary, &bytes, surveys},
                                 error);
         if (!part)
             return NULL;

@@ -221,6 +221,46 @@ typedef struct {
     double gap_s, before_j;
 } quality;
 
+static void add_quality(quality *total, const quality *part)
+{
+    total->gaps += part->gaps;
+    total->missing += part->missing;
+    total->faults.wraps += part->faults.wraps;
+    total->faults.resets += part->faults.resets;
+    total->faults.glitches += part->faults.glitches;
+    total->gap_s += part->gap_s;
+    total->before_j += part->before_j;
+}
+
+typedef struct {
+    quality found;
+    series *amounts; /* A counter's differences; or NULL. */
+} survey;
+
+static survey survey_of(const series *whole, bool for_summary, bool is_power)
+{
+    survey self = {0};
+    if (whole->kind == SERIES_CUMULATIVE && whole->method == RESAMPLE_BY_KIND)
+        self.amounts = counter_amounts(whole, &self.found.faults);
+    if (for_summary) {
+        self.found.gaps = series_gaps(whole, &self.found.gap_s);
+        self.found.missing = series_missing(whole);
+        self.found.before_j = is_power ? resample_total(self.amounts ? self.amounts : whole) : 0;
+    }
+    return self;
+}
+
+static void free_survey(gpointer data)
+{
+    series_free(((survey *)data)->amounts);
+    g_free(data);
+}
+
+GHashTable *columns_surveys_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, free_survey);
+}
+
 static void describe(catalog *self, const entry *column, const quality *found)
 {
     size_t present = count_present(column->values, self->rows);
@@ -259,17 +299,15 @@ static void fill_from_series(catalog *self, entry *column, const series *part, q
         first++;
     while (last > first && !(rows[last - 1].start <= part->extent.end))
         last--;
-    g_autoptr(series) amounts = part->kind == SERIES_CUMULATIVE && part->method == RESAMPLE_BY_KIND
-                                    ? counter_amounts(part, &found->faults)
-                                    : NULL;
-    if (self->plan->summary) {
-        double gap_s;
-        found->gaps += series_gaps(part, &gap_s);
-        found->gap_s += gap_s;
-        found->missing += series_missing(part);
-        found->before_j +=
-            g_strcmp0(column->about.unit, "W") == 0 ? resample_total(amounts ? amounts : part) : 0;
+    survey once = {0},
+           *whole = self->plan->surveys ? g_hash_table_lookup(self->plan->surveys, part) : NULL;
+    if (!whole) {
+        once =
+            survey_of(part, self->plan->summary != NULL, g_strcmp0(column->about.unit, "W") == 0);
+        whole = &once;
     }
+    add_quality(found, &whole->found);
+    const series *amounts = whole->amounts;
     bool plain = column->parts->len == 1 && !part->labels.texts && !self->plan->jobs;
     g_autofree double *own = plain ? NULL : doubles_resize(NULL, last - first);
     resample(amounts ? amounts : part, rows + first, last - first,
@@ -279,6 +317,10 @@ static void fill_from_series(catalog *self, entry *column, const series *part, q
             (!self->plan->jobs || (rows[r].start >= part->extent.start &&
                                    rows[r].end <= part->extent.end && !self->plan->crowded[r])))
             column->values[r] = labels_recode(&column->labels, part->labels.texts, own[r - first]);
+    if (whole == &once && self->plan->surveys)
+        g_hash_table_insert(self->plan->surveys, (series *)part, g_memdup2(&once, sizeof once));
+    else
+        series_free(once.amounts);
 }
 
 static void copy_values(entry *column, const double *values, const GPtrArray *texts, size_t rows)

@@ -25,7 +25,11 @@ typedef struct {
     GString *summary;  /* Gets a line on each column's quality; or NULL. */
     double period_s;   /* The usual length of a row; 0 for jobs. */
     const bool *crowded; /* For jobs: true for one that shared the meters with another. */
+    GHashTable *surveys; /* From columns_surveys_new, where many tables draw on one log; or NULL. */
 } column_plan;
+
+/* Keeps what takes a pass over a whole series to find out. The series must not change meanwhile. */
+GHashTable *columns_surveys_new(void);
 
 /* Appends the columns to `out`. */
 bool columns_add(table *out, const column_plan *plan, GError **error);

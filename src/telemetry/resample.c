@@ -12,20 +12,6 @@ typedef struct {
     bool unknown; /* It met a missing value. */
 } integral;
 
-/* The first sample that ends at or after `time_s`. Events, whose ends have no order, start at 0. */
-static size_t first_reaching(const series *self, double time_s)
-{
-    size_t low = 0, high = self->sparse ? 0 : self->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (self->timeline->at[middle].end < time_s)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static inline integral integrate_gauge(const series *self, size_t first, time_span row)
 {
     const time_span *at = self->timeline->at;
@@ -88,7 +74,7 @@ static double row_value(const series *self, integral sum, time_span row)
 
 static void average(const series *self, const time_span *rows, size_t count, double *out)
 {
-    size_t first = first_reaching(self, rows[0].start);
+    size_t first = series_first_reaching(self, rows[0].start);
     for (size_t r = 0; r < count; r++) {
         while (first < self->count && self->timeline->at[first].end < rows[r].start)
             first++;
@@ -104,7 +90,7 @@ static void hold(const series *self, const time_span *rows, size_t count, double
     for (size_t r = 0; r < count; r++) {
         double when =
             self->method == RESAMPLE_LAST ? rows[r].end : (rows[r].start + rows[r].end) / 2;
-        size_t next = first_reaching(self, when);
+        size_t next = series_first_reaching(self, when);
         if (next < self->count && at[next].end == when)
             out[r] = self->values[next];
         else if (next > 0 && next < self->count &&
@@ -137,12 +123,19 @@ static void interpolate_run(resample_method method, const double *x, const doubl
 /* A curve runs through each unbroken run of readings, and across no gap or missing value. */
 static void interpolate(const series *self, const time_span *rows, size_t count, double *out)
 {
-    g_autofree double *x = g_new(double, self->count + 1), *y = g_new(double, self->count + 1);
+    /* A reading's pull on a spline at least halves with each step, so farther ones are lost in
+     * rounding. */
+    const size_t margin = 64;
+    size_t first = series_first_reaching(self, rows[0].start), end = self->count;
+    first -= MIN(first, margin);
+    if (!self->sparse)
+        end = MIN(end, series_first_reaching(self, rows[count - 1].start) + margin);
+    g_autofree double *x = g_new(double, end - first + 1), *y = g_new(double, end - first + 1);
     for (size_t r = 0; r < count; r++)
         out[r] = NAN;
     size_t points = 0, row = 0;
-    for (size_t i = 0; i <= self->count; i++) {
-        bool absent = i == self->count || isnan(self->values[i]);
+    for (size_t i = first; i <= end; i++) {
+        bool absent = i == end || isnan(self->values[i]);
         double time_s = absent ? NAN : self->timeline->at[i].end;
         if (points &&
             (absent || (!self->sparse && time_s - x[points - 1] > series_gap_limit(self)))) {

@@ -135,9 +135,12 @@ GArray *rows_following(const GArray *windows, const GPtrArray *sources, const ch
     bool found = false;
     for (guint i = 0; i < sources->len; i++) {
         const series *leader = log_find(((source *)sources->pdata[i])->log, name);
-        found |= leader != NULL;
-        for (size_t j = leader && !series_has_intervals(leader), window = 0;
-             leader && j < leader->count; j++) {
+        if (!leader)
+            continue;
+        found = true;
+        size_t first = series_first_reaching(leader, SPAN(windows, 0).start), window = 0;
+        for (size_t j = MAX(first, (size_t)!series_has_intervals(leader));
+             j < leader->count && window < windows->len; j++) {
             const time_span *at = &leader->timeline->at[j];
             time_span row = series_has_intervals(leader) ? *at : (time_span){at[-1].end, at->end};
             while (window < windows->len && SPAN(windows, window).end <= row.start)

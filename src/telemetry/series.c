@@ -295,6 +295,19 @@ void series_settle(series *self, const GArray *breaks, const series *sibling)
     self->extent.start = at[0].start;
 }
 
+size_t series_first_reaching(const series *self, double time_s)
+{
+    size_t low = 0, high = self->sparse ? 0 : self->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (self->timeline->at[middle].end < time_s)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 void series_forget_before(series *self, double time_s)
 {
     /* Enough history to measure the period, and to tell a wrap from a reset. */

@@ -110,6 +110,9 @@ void series_extend(series *self, const series *other);
  * been settled. */
 void series_settle(series *self, const GArray *breaks, const series *sibling);
 
+/* The first sample that ends at or after `time_s`. Events, whose ends have no order, start at 0. */
+size_t series_first_reaching(const series *self, double time_s);
+
 /* Drops the samples that no row from `time_s` on needs, so that a live series stays small. */
 void series_forget_before(series *self, double time_s);
 

@@ -156,6 +156,17 @@ def test_many_workloads_label_many_rows(tmp_path):
         assert list(file["workload"].asstr()[::50]) == [f"w{n}" for n in range(20_000)]
 
 
+@pytest.mark.parametrize("meter", ["{}", "{kind: cumulative}", "{kind: mean}", "{resample: spline}"])
+def test_many_workloads_share_a_long_log(tmp_path, meter):
+    (tmp_path / "in.log").write_text("time,p_w\n" + "".join(f"{T0 + t},5\n" for t in range(2_000_000)))
+    recipe = f"logs:\n- {{file: in.log, series: {{p_w: {meter}}}}}\n"
+    for n in range(1000):
+        (tmp_path / f"{n}.csv").write_text("time,load\n" + "".join(f"{T0 + 2000 * n + t},1\n" for t in range(3)))
+        recipe += f"- {{file: {n}.csv, workload: w{n}}}\n"
+    (tmp_path / "in.yaml").write_text(recipe)
+    assert "2000 rows, 5 columns" in capped(tmp_path, ALIGN, 0).stdout
+
+
 def test_a_formula_finds_one_series_among_very_many(tmp_path):
     (tmp_path / "in.log").write_text("time,host,p_w\n" + lines(f"{T0},h#,#\n{T0 + 1},h#,#\n", 70_000))
     (tmp_path / "in.yaml").write_text("logs: [in.log]\ncolumns: {x: 2 * `h69999.p_w`}\n")
