@@ -3,6 +3,8 @@
 #include "telemetry/formats/format.h"
 #include "telemetry/launches.h"
 
+enum { MOST_LOGS = 20000 }; /* Pairs of them are compared. */
+
 static void free_source(gpointer data)
 {
     if (data)
@@ -99,6 +101,15 @@ static bool join_counters(GPtrArray *sources, GError **error)
 
 GPtrArray *sources_read(const recipe *plan, GError **error)
 {
+    size_t count = 0;
+    for (guint i = 0; i < plan->logs->len; i++)
+        count += g_strv_length(((log_request *)plan->logs->pdata[i])->paths);
+    if (count > MOST_LOGS) {
+        (void)error_input(
+            error, "%zu logs are more than the limit of %d; join those that follow one another",
+            count, MOST_LOGS);
+        return NULL;
+    }
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(free_source);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < plan->logs->len; i++) {
@@ -232,43 +243,89 @@ static char *stem_of(const char *path, bool folder)
     return stem;
 }
 
-static bool clash(const source *a, const source *b)
+/* Logs clash if they have a series of one name in one run, and neither continues the other. */
+typedef struct {
+    GHashTable *firsts;        /* The chains that clash with any other. */
+    const source *one, *other; /* Two that do; or NULL. */
+    bool same_stems, same_hosts;
+} clashes;
+
+static void clear_clashes(clashes *self)
 {
-    return a->first != b->first && sources_meet(a, b) && !a->log->jobs->len && !b->log->jobs->len &&
-           count_shared(a->log, b->log, false);
+    g_hash_table_unref(self->firsts);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(clashes, clear_clashes)
+
+/* For each name of a series, the indices of the sources that have it. Equal lists are kept once. */
+static GHashTable *find_namesakes(const GPtrArray *sources)
+{
+    g_autoptr(GHashTable) by_name =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+    for (guint i = 0; i < sources->len; i++) {
+        const telemetry_log *log = ((source *)sources->pdata[i])->log;
+        for (guint j = 0; !log->jobs->len && j < log->series->len; j++) {
+            char *name = ((series *)log->series->pdata[j])->name;
+            if (!g_hash_table_contains(by_name, name))
+                g_hash_table_insert(by_name, name, g_array_new(FALSE, FALSE, sizeof i));
+            g_array_append_val(g_hash_table_lookup(by_name, name), i);
+        }
+    }
+    g_hash_table_remove(by_name, "workload");
+    GHashTable *lists =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, by_name);
+    for (GArray *list; g_hash_table_iter_next(&each, NULL, (gpointer *)&list);)
+        g_hash_table_add(lists, g_bytes_new(list->data, list->len * sizeof(guint)));
+    return lists;
+}
+
+static clashes find_clashes(const GPtrArray *sources)
+{
+    source **all = (source **)sources->pdata;
+    g_auto(GStrv) stems = g_new0(char *, sources->len + 1);
+    for (guint i = 0; i < sources->len; i++)
+        stems[i] = stem_of(all[i]->first->log->path, false);
+    clashes found = {.firsts = g_hash_table_new(NULL, NULL)};
+    g_autoptr(GHashTable) lists = find_namesakes(sources);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, lists);
+    for (GBytes *list; g_hash_table_iter_next(&each, (gpointer *)&list, NULL);) {
+        const guint *first = g_bytes_get_data(list, NULL),
+                    *end = first + g_bytes_get_size(list) / sizeof *first;
+        for (const guint *i = first; i < end; i++)
+            for (const guint *j = first; j < i; j++) {
+                if (all[*i]->first == all[*j]->first || !sources_meet(all[*i], all[*j]))
+                    continue;
+                found.one = all[*j];
+                found.other = all[*i];
+                g_hash_table_add(found.firsts, (gpointer)all[*i]->first);
+                g_hash_table_add(found.firsts, (gpointer)all[*j]->first);
+                found.same_stems |= g_str_equal(stems[*i], stems[*j]);
+                found.same_hosts |= g_strcmp0(all[*i]->log->host, all[*j]->log->host) == 0;
+            }
+    }
+    return found;
 }
 
 bool sources_link(GPtrArray *sources, GError **error)
 {
     chain(sources);
     source **all = (source **)sources->pdata;
-    g_autoptr(GHashTable) clashing = g_hash_table_new(NULL, NULL);
-    bool same_stems = false, same_hosts = false;
-    for (guint i = 0; i < sources->len; i++)
-        for (guint j = 0; j < i; j++)
-            if (clash(all[i], all[j])) {
-                g_hash_table_add(clashing, (gpointer)all[i]->first);
-                g_hash_table_add(clashing, (gpointer)all[j]->first);
-                g_autofree char *a = stem_of(all[i]->first->log->path, false),
-                                *b = stem_of(all[j]->first->log->path, false);
-                same_stems |= g_str_equal(a, b);
-                same_hosts |= g_strcmp0(all[i]->log->host, all[j]->log->host) == 0;
-            }
+    g_auto(clashes) found = find_clashes(sources);
     for (guint i = 0; i < sources->len; i++) {
-        if (!g_hash_table_contains(clashing, all[i]->first))
+        if (!g_hash_table_contains(found.firsts, all[i]->first))
             continue;
-        g_autofree char *stem = stem_of(all[i]->first->log->path, same_stems);
-        bool by_host = all[i]->log->host && !same_hosts;
+        g_autofree char *stem = stem_of(all[i]->first->log->path, found.same_stems);
+        bool by_host = all[i]->log->host && !found.same_hosts;
         qualify(all[i]->log, by_host ? all[i]->log->host : stem, by_host);
         log_note(all[i]->log, "another log has the same series, so these are named after '%s'",
                  by_host ? all[i]->log->host : stem);
     }
-    for (guint i = 0; g_hash_table_size(clashing) && i < sources->len; i++)
-        for (guint j = 0; j < i; j++)
-            if (clash(all[i], all[j]))
-                return error_input(error,
-                                   "%s and %s have series of the same names; give each a prefix or "
-                                   "a host in a recipe",
-                                   all[j]->log->path, all[i]->log->path);
-    return true;
+    g_auto(clashes) left = find_clashes(sources);
+    return !left.one ||
+           error_input(error,
+                       "%s and %s have series of the same names; give each a prefix or "
+                       "a host in a recipe",
+                       left.one->log->path, left.other->log->path);
 }

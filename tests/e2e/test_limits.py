@@ -78,6 +78,7 @@ REFUSALS = [
     ("inspect in.log", lambda: hadoop_jobs(30_000, "C#"), "50000000 jobs times counters"),
     ("inspect in.log", lambda: lines('{"metric":{"l#":"x"},"values":[[1,1]]}', 50_000), "more than 100 labels"),
     ("inspect in.log", lambda: '{"metric":{},"values":[[1,1],[1e300,1]]}', "a time of 1e+300 s"),
+    (ALIGN, lambda: "logs:\n" + "- meter.csv\n" * 20_001, "limit of 20000"),
     ("align meter.csv --period 1e-9 --out o.h5", None, "limit of 50000000"),
     ("align meter.csv --period 5e-8 --out o.h5", None, "would not fit in memory"),
     ("align in.log --out o.h5", lambda: METER + "9999999999,1\n", "look for a stray time stamp"),
@@ -165,6 +166,13 @@ def test_many_workloads_share_a_long_log(tmp_path, meter):
         recipe += f"- {{file: {n}.csv, workload: w{n}}}\n"
     (tmp_path / "in.yaml").write_text(recipe)
     assert "2000 rows, 5 columns" in capped(tmp_path, ALIGN, 0).stdout
+
+
+def test_the_logs_of_many_hosts_are_named_apart(tmp_path):
+    for n in range(4000):
+        (tmp_path / f"node{n}.log").write_text(METER)
+    (tmp_path / "in.yaml").write_text("logs: [node*.log]\n")
+    assert "node3999.p_w" in capped(tmp_path, "align in.yaml --out -", 0).stdout
 
 
 def test_a_formula_finds_one_series_among_very_many(tmp_path):

@@ -12,14 +12,16 @@ static const log_format *const formats[] = {
 
 enum { RECOGNISED_BYTES = 1 << 18 };
 
-static bool text_matches(const char *pattern, const line_reader *in)
+static bool text_matches(size_t format, const line_reader *in)
 {
+    static GRegex *compiled[G_N_ELEMENTS(formats)];
     text_range head = line_reader_ahead(in);
-    g_autoptr(GRegex) regex = g_regex_new(
-        pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE | G_REGEX_MULTILINE | G_REGEX_NEWLINE_ANYCRLF, 0,
-        NULL);
-    return g_regex_match_full(regex, head.begin, MIN(head.end - head.begin, RECOGNISED_BYTES), 0, 0,
-                              NULL, NULL);
+    if (!compiled[format])
+        compiled[format] = g_regex_new(
+            formats[format]->pattern,
+            G_REGEX_RAW | G_REGEX_OPTIMIZE | G_REGEX_MULTILINE | G_REGEX_NEWLINE_ANYCRLF, 0, NULL);
+    return g_regex_match_full(compiled[format], head.begin,
+                              MIN(head.end - head.begin, RECOGNISED_BYTES), 0, 0, NULL, NULL);
 }
 
 static const log_format *choose(const telemetry_log *log, const h5_file *file,
@@ -36,7 +38,7 @@ static const log_format *choose(const telemetry_log *log, const h5_file *file,
             continue;
         if (wanted ? g_str_equal(wanted, format->name)
             : file ? format->recognise_h5(file)
-                   : !format->pattern || text_matches(format->pattern, in))
+                   : !format->pattern || text_matches(i, in))
             return format;
     }
     g_autofree char *hint = wanted ? error_suggestion(wanted, names, G_N_ELEMENTS(names)) : NULL;

@@ -18,7 +18,7 @@ typedef struct {
     bool (*read_h5)(telemetry_log *log, const h5_file *file, GError **error);
 } log_format;
 
-/* Recognises and reads `path`. `options` are as for log_new. */
+/* Recognises and reads `path`. `options` are as for log_new. For one thread at a time. */
 telemetry_log *log_read(const char *path, const log_options *options, GError **error);
 
 #endif
