@@ -63,7 +63,7 @@ static void store(char *to, hid_t type, GStrv words, size_t *used)
     else if (H5Tis_variable_str(type))
         *(const char **)to = word;
     else
-        memcpy(to, word, MIN(strlen(word), TEXT_BYTES));
+        g_strlcpy(to, word, TEXT_BYTES);
 }
 
 static hid_t space_of(const char *shape)

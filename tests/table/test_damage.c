@@ -9,7 +9,7 @@ static void no_flipped_bit_gives_another_table(G_GNUC_UNUSED void **state)
     const char *path = scratch_file("table.h5", NULL), *again = scratch_file("again.csv", NULL);
     g_autoptr(table) original = table_read(scratch_file("table.csv", text), NULL);
     g_autofree char *bytes = NULL;
-    size_t size, noticed = 0;
+    size_t size = 0, noticed = 0;
     assert_true(table_write(original, path, NULL) &&
                 g_file_get_contents(path, &bytes, &size, NULL));
     for (size_t at = 0; at < size; at += 3) {

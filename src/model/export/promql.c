@@ -57,7 +57,7 @@ static extent measure(const expr_node *node, const extent *variables)
 
 static bool is_small_enough(const model *self)
 {
-    g_autofree extent *all = g_new(extent, self->input_count + self->step_count);
+    g_autofree extent *all = g_new0(extent, self->input_count + self->step_count);
     double nodes = 0;
     for (size_t v = 0; v < self->input_count + self->step_count; v++) {
         all[v] = v < self->input_count

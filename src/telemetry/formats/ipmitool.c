@@ -39,7 +39,7 @@ static void count_namesakes(GHashTable *sensors, const line_reader *in)
         g_hash_table_insert(tally, GSIZE_TO_POINTER(count), GSIZE_TO_POINTER(same));
         if (same > most || (same == most && count < polls)) {
             most = same;
-            polls = count;
+            polls = MAX(count, 1);
         }
     }
     polls = stamps ? MIN(polls, stamps) : polls;
