@@ -61,7 +61,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"some of {', '.join(by_name)} (all)")
     parser.add_argument("--shapes", nargs="+", help="in place of each case's own")
-    parser.add_argument("--huge", action="store_true", help="add two tables that need 16 GB of memory and of disk")
+    parser.add_argument("--huge", action="store_true", help="add two tables that need 16 GB of memory and 20 of disk")
     parser.add_argument("--time", type=float, default=2, help="the seconds of each search (2)")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--repeats", type=int, default=3)
