@@ -1,5 +1,6 @@
 #include "ge/committee.h"
 
+#include "fit/votes.h"
 #include "ge/pool.h"
 
 #include <gsl/gsl_statistics.h>
@@ -115,10 +116,6 @@ static void poll_pools(ballot *self, const GPtrArray *members, const pool_rows *
     }
 }
 
-typedef struct {
-    double value, spread;
-} verdict;
-
 /* Among the voters that hid one of `folds`, or among all if that is 0. NaN if there are none. */
 static verdict count_votes(const ballot *self, size_t row, uint64_t folds)
 {
@@ -128,17 +125,7 @@ static verdict count_votes(const ballot *self, size_t row, uint64_t folds)
         if ((!folds || self->hidden_folds[v] & folds) &&
             isfinite(self->votes[v * self->stride + row]))
             cast[count++] = self->votes[v * self->stride + row];
-    if (count == 0)
-        return (verdict){NAN, NAN};
-    /* The mean with the outer quarters pulled in: smoother than the median, and hard to upset. */
-    size_t outer = (count + 1) / 4;
-    float low = gsl_stats_float_select(cast, 1, count, outer);
-    float high = gsl_stats_float_select(cast, 1, count, count - 1 - outer);
-    double sum = 0;
-    for (size_t v = 0; v < count; v++)
-        sum += CLAMP(cast[v], low, high);
-    const double normal_width = 1.35; /* Between the quartiles, in standard deviations. */
-    return (verdict){sum / (double)count, (high - low) / normal_width};
+    return votes_count(cast, count);
 }
 
 /* Fills in the verdict on each measured row, and returns their error. */

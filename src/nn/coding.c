@@ -3,7 +3,7 @@
 enum { MEASURED_ROWS = 4096 };
 
 /* Of an input's range, or for the offset, of its mean. */
-static const double margin_share = 0.5, least_scale_share = 0.25, offset_share = 0.1;
+static const double margin_share = 0.25, least_scale_share = 0.25, offset_share = 0.1;
 
 static void standardise(scaling *self, const float *column, size_t rows)
 {

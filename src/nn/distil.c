@@ -6,7 +6,7 @@
  * search of this many generations, counted over all islands. */
 enum { FULL_EFFORT_GENERATIONS = 2000, FEWEST_ROWS = 256, MOST_ROWS = 3072 };
 
-static const double full_work = 1e9, study_rate = 0.02, idle_share = 0.005;
+static const double full_work = 1e9, study_rate = 0.02, idle_share = 0.001;
 static const double node_price = 0.003; /* On the logarithm of the squared error. */
 
 /* A correction must bring the error below this share, and lower it on this share of the folds. */
@@ -23,7 +23,7 @@ typedef struct {
     const batch *lessons;
     bool *allowed;
     double noise; /* The jury's own error, in the target's unit. */
-    double work;
+    double work, falling_price;
     random_stream *random;
 } school;
 
@@ -45,12 +45,12 @@ static void study(student *self, const school *place, size_t nodes, double work)
 static void enrol(student *self, const school *place, const coding *code, const network *member,
                   size_t nodes)
 {
-    penalties prices = {.decay = 0.001,
+    penalties prices = {.decay = 0.003,
                         .rising = 0.001,
-                        .falling = 0.01,
+                        .falling = place->falling_price,
                         .noise = pow(place->noise / code->unit, 2) + 1e-8};
     self->rows = coding_apply(code, place->lessons);
-    self->coach = (trainer){code, &self->rows, place->allowed, prices};
+    self->coach = (trainer){code, &self->rows, place->allowed, prices, NULL};
     self->net = network_copy(member);
     train_reconnect(&self->coach, self->net, 1, place->random);
     study(self, place, nodes, place->work);
@@ -123,10 +123,10 @@ static bool predict_unseen(const GArray *champions, const coding *codings, const
                            GArray *unseen)
 {
     g_autoptr(GPtrArray) witnesses = jury_select(champions, true);
-    g_auto(jury_verdicts) said = jury_vote(witnesses, codings, real, true);
+    g_autofree verdict *said = jury_vote(witnesses, codings, real, true);
     double with[MOST_FOLDS] = {0}, without[MOST_FOLDS] = {0};
     for (size_t r = 0; r < real->rows; r++) {
-        prediction each = {said.median[r], batch_target(real)[r], real->fold[r]};
+        prediction each = {said[r].value, batch_target(real)[r], real->fold[r]};
         if (!isfinite(each.predicted))
             continue;
         g_array_append_val(unseen, each);
@@ -178,7 +178,11 @@ bool distil_choose(const evolver_context *context, const nn_settings *settings,
     g_autoptr(view) seen = view_new(context->data, context->kernel,
                                     (size_t)fmax(FEWEST_ROWS, sqrt(effort) * MOST_ROWS), &random);
     g_auto(batch) real = batch_draw(seen, UINT64_MAX, &random);
-    school place = {.allowed = allowed, .work = effort * full_work, .random = &random};
+    /* Power mostly rises with activity, but what a formula misses may go either way. */
+    school place = {.allowed = allowed,
+                    .work = effort * full_work,
+                    .falling_price = settings->is_correction ? 0.001 : 0.1,
+                    .random = &random};
     g_auto(batch) lessons = jury_lessons(members, codings, &real, &random, &place.noise);
     place.lessons = &lessons;
     if (settings->is_correction)

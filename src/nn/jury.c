@@ -5,7 +5,7 @@
 
 enum { MOST_MEMBERS = 120 };
 
-static const double seated_share = 0.25, most_varied_share = 0.4, stretch_chance = 0.3;
+static const double seated_share = 0.5, most_varied_share = 0.4, stretch_chance = 0.3;
 
 static double merit(const champion *self)
 {
@@ -65,8 +65,7 @@ GPtrArray *jury_select(const GArray *champions, bool blind)
     return members;
 }
 
-jury_verdicts jury_vote(const GPtrArray *members, const coding *codings, const batch *rows,
-                        bool unseen)
+verdict *jury_vote(const GPtrArray *members, const coding *codings, const batch *rows, bool unseen)
 {
     float *votes = kernel_allocate(members->len * rows->stride);
     batch coded[CODINGS] = {{0}};
@@ -77,28 +76,19 @@ jury_verdicts jury_vote(const GPtrArray *members, const coding *codings, const b
             coded[kind] = coding_apply(&codings[kind], rows);
         coding_predict(&codings[kind], member->net, &coded[kind], votes + m * rows->stride);
     }
-    jury_verdicts self = {g_new(float, rows->rows), g_new(float, rows->rows)};
+    verdict *verdicts = g_new(verdict, rows->rows);
     for (size_t r = 0; r < rows->rows; r++) {
         float cast[MOST_MEMBERS];
         size_t count = 0;
         for (guint m = 0; m < members->len; m++)
             if (!unseen || ((champion *)members->pdata[m])->made.hidden_fold == rows->fold[r])
-                cast[count++] = votes[m * rows->stride + r];
-        self.median[r] = count ? (float)gsl_stats_float_median(cast, 1, count) : NAN;
-        self.spread[r] = 0;
-        for (size_t c = 0; c < count; c++)
-            self.spread[r] += fabsf(cast[c] - self.median[r]) / (float)count;
+                cast[count++] = fminf(votes[m * rows->stride + r], FLT_MAX);
+        verdicts[r] = votes_count(cast, count);
     }
     for (size_t kind = 0; kind < CODINGS; kind++)
         batch_clear(&coded[kind]);
     free(votes);
-    return self;
-}
-
-void jury_verdicts_clear(jury_verdicts *self)
-{
-    g_clear_pointer(&self->median, g_free);
-    g_clear_pointer(&self->spread, g_free);
+    return verdicts;
 }
 
 /* Some of the row's inputs take the values of other rows, or any within their limits. */
@@ -128,20 +118,20 @@ batch jury_lessons(const GPtrArray *members, const coding *codings, const batch 
     for (size_t r = 1; r < lessons.rows; r += 2)
         vary_row(&lessons, r, real, codings, random);
 
-    g_auto(jury_verdicts) said = jury_vote(members, codings, &lessons, false);
+    g_autofree verdict *said = jury_vote(members, codings, &lessons, false);
     g_autofree float *on_real = g_new(float, real->rows);
     float lowest = INFINITY;
     for (size_t r = 0; r < real->rows; r++) {
-        on_real[r] = said.median[2 * r];
+        on_real[r] = (float)said[2 * r].value;
         lowest = fminf(lowest, batch_target(real)[r]);
     }
     *error = batch_error(real, on_real);
     for (size_t r = 0; r < lessons.rows; r++) {
         /* A positive target stays so, for the codings that take its logarithm. */
-        batch_target(&lessons)[r] = lowest > 0 ? fmaxf(said.median[r], lowest / 2) : said.median[r];
+        batch_target(&lessons)[r] = fmaxf((float)said[r].value, lowest > 0 ? lowest / 2 : -FLT_MAX);
         /* A made-up row counts less the more the members differ on it. */
-        if (r % 2 && said.spread[r] > 0)
-            batch_roots(&lessons)[r] *= (float)(*error / hypot(*error, said.spread[r]));
+        if (r % 2 && said[r].spread > 0)
+            batch_roots(&lessons)[r] *= (float)(*error / hypot(*error, said[r].spread));
     }
     return lessons;
 }

@@ -3,6 +3,7 @@
  * Islands of neighbouring sizes share a round's recipe in teams, so that a migrant can gain or lose
  * a node and move on without having seen the fold that judges it. */
 #include "nn/distil.h"
+#include "nn/screen.h"
 
 enum { TEAM = 4, KEPT_FINALISTS = 32, SHORTEST_ROUND = 8 };
 
@@ -89,7 +90,8 @@ static void setup_fill(round_setup *self, const species_island *island)
     const coding *code = &search->codings[self->made.coding];
     g_auto(batch) raw = batch_draw(self->seen, ~(UINT64_C(1) << self->made.hidden_fold), &random);
     self->rows = coding_apply(code, &raw);
-    self->coach = (trainer){code, &self->rows, self->seen->allowed, self->made.prices};
+    screen_inputs(&self->rows, context->kernel, self->seen->allowed, &random);
+    self->coach = (trainer){code, &self->rows, self->seen->allowed, self->made.prices, NULL};
 }
 
 static void setup_clear(round_setup *self)
@@ -98,16 +100,24 @@ static void setup_clear(round_setup *self)
     batch_clear(&self->rows);
 }
 
+/* In the target's unit. The error on coded rows only approaches that, and hides a logarithm's bias.
+ */
+static double error_on(const network *net, const round_setup *setup, uint64_t folds)
+{
+    const coding *code = setup->coach.code;
+    random_stream random = random_open((random_key){.purpose = RANDOM_CHOOSE});
+    g_auto(batch) raw = batch_draw(setup->seen, folds, &random);
+    g_auto(batch) coded = coding_apply(code, &raw);
+    coding_predict(code, net, &coded, batch_target(&coded));
+    return batch_error(&raw, batch_target(&coded));
+}
+
 static champion crown(const species_island *self, const round_setup *setup)
 {
     const network *best = self->members->pdata[0];
-    const coding *code = setup->coach.code;
-    random_stream random = random_open((random_key){.purpose = RANDOM_CHOOSE});
-    g_auto(batch) raw = batch_draw(setup->seen, UINT64_C(1) << setup->made.hidden_fold, &random);
-    g_auto(batch) coded = coding_apply(code, &raw);
-    coding_predict(code, best, &coded, batch_target(&coded));
-    return (champion){setup->made, self->age, best->error * code->unit,
-                      batch_error(&raw, batch_target(&coded)), network_copy(best)};
+    uint64_t hidden = UINT64_C(1) << setup->made.hidden_fold;
+    return (champion){setup->made, self->age, error_on(best, setup, ~hidden),
+                      error_on(best, setup, hidden), network_copy(best)};
 }
 
 static void end_round(species_island *self)

@@ -13,7 +13,7 @@ static const double output_decay_share = 0.1;
 
 static int direction_of(const trainer *self, size_t input)
 {
-    return self->code->data->inputs[input].rule.direction;
+    return self->code->data->inputs[self->origins ? self->origins[input] : input].rule.direction;
 }
 
 static float random_weight(const trainer *self, size_t input, double size, random_stream *random)
@@ -234,8 +234,8 @@ static void measure(const trainer *self, network *net, float *const states[STATE
         net->error = net->fitness = INFINITY;
 }
 
-void train_network(const trainer *self, network *net, double work, double rate,
-                   random_stream *random)
+static void train_whole(const trainer *self, network *net, double work, double rate,
+                        random_stream *random)
 {
     size_t count = network_genes(net) + 1;
     g_autofree float *memory = g_new0(float, (STATES * count));
@@ -256,4 +256,43 @@ void train_network(const trainer *self, network *net, double work, double rate,
     if (!self->rows->absolute)
         fit_outputs(self, net);
     measure(self, net, states);
+}
+
+/* Training adds no connection, so the inputs that have none can stay out of every pass. */
+void train_network(const trainer *self, network *net, double work, double rate,
+                   random_stream *random)
+{
+    g_autofree size_t *origins = g_new(size_t, net->inputs + 2);
+    size_t count = 0, row_bytes = net->columns * sizeof(float);
+    for (size_t i = 0; i < net->inputs; i++) {
+        bool connected = false;
+        for (size_t h = 0; h < net->columns; h++)
+            connected |= network_row(net, i)[h] != 0;
+        if (connected)
+            origins[count++] = i;
+    }
+    if (count == net->inputs) {
+        train_whole(self, net, work, rate, random);
+        return;
+    }
+    /* Two more follow the inputs: in a network its biases and outputs, in a batch its target and
+     * weights. */
+    origins[count] = net->inputs;
+    origins[count + 1] = net->inputs + 1;
+    g_auto(batch) rows = batch_new(count, self->rows->rows, self->rows->absolute);
+    g_autoptr(network) narrow = network_new(count, net->columns);
+    for (size_t i = 0; i < count + 2; i++) {
+        memcpy(batch_column(&rows, i), batch_column(self->rows, origins[i]),
+               rows.rows * sizeof(float));
+        memcpy(network_row(narrow, i), network_row(net, origins[i]), row_bytes);
+    }
+    *network_intercept(narrow) = *network_intercept(net);
+    narrow->error = net->error;
+    train_whole(&(trainer){self->code, &rows, NULL, self->prices, origins}, narrow, work, rate,
+                random);
+    for (size_t i = 0; i < count + 2; i++)
+        memcpy(network_row(net, origins[i]), network_row(narrow, i), row_bytes);
+    *network_intercept(net) = *network_intercept(narrow);
+    net->error = narrow->error;
+    net->fitness = narrow->fitness;
 }

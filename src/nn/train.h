@@ -19,6 +19,7 @@ typedef struct {
     const batch *rows;   /* Coded. */
     const bool *allowed; /* For each input. */
     penalties prices;
+    const size_t *origins; /* If `rows` has only some inputs, their numbers; else NULL. */
 } trainer;
 
 /* Gives a node random connections from the allowed inputs. */

@@ -135,6 +135,15 @@ def test_directions_and_the_floor_are_obeyed_against_the_data(tmp_path, method):
     assert 5 <= table.y.min() < table.y.max() - 10
 
 
+def test_a_network_finds_its_few_inputs_among_hundreds(tmp_path):
+    rng = random.Random(1)
+    table = pd.DataFrame([[rng.random() for _ in range(300)] for _ in range(300)]).add_prefix("x")
+    table["y"] = 50 + 40 * table.x3 * table.x170 + 20 * table.x299**2 + [rng.gauss(0, 1) for _ in range(300)]
+    table.to_csv(tmp_path / "wide.csv", index=False)
+    summary = fit(tmp_path / "out", tmp_path / "wide.csv", "--target", "y", "--method", "nn", *FEW)
+    assert held_out_rmse(summary) < 2  # The target's deviation is 10.
+
+
 def test_the_absolute_loss_passes_over_outliers(tmp_path):
     law = write_law(tmp_path / "t.csv", lambda a, b, c: 20 * a + 100 * (int(c * 1e6) % 8 == 0), noise=0.1)
     fit(tmp_path / "out", *law, "--method", "nn", *FEW, "--fitness", "mae")
@@ -187,7 +196,7 @@ def test_stages_may_mix_methods(tmp_path):
         (["nn", "--preset", "paper", "--migration-interval", 5], "--migration-interval does not apply"),
         (["ge", "--hidden-nodes", 5], "--hidden-nodes does not apply"),
         (["nn", "--islands", 8], "each of the 20 species needs an island"),
-        (["nn", "--population", 100000], "lower --population"),
+        (["nn", "--population", 10000, "--hidden-nodes", 32], "lower --population"),
         (["grey", "--preset", "paper"], "cannot be used with --preset paper"),
         (["grey", "--max-inputs", 3], "cannot be used with --max-inputs"),
     ],
