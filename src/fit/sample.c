@@ -11,16 +11,19 @@ drawn_sample sample_draw(const sample *self, size_t most, size_t spare, random_s
                           .measured = g_new(double, room),
                           .weight = g_new(double, room),
                           .fold = g_new(uint8_t, room)};
-    for (size_t i = 0; i < self->input_count; i++)
-        drawn.columns[i] = g_new(double, room);
+    g_autofree size_t *picks = g_new(size_t, count);
     for (size_t r = 0, taken = 0; taken < count; r++) {
         if (self->weight[r] <= 0 || random_below(random, (uint32_t)left--) >= count - taken)
             continue;
-        for (size_t i = 0; i < self->input_count; i++)
-            drawn.columns[i][taken] = self->columns[i][r];
+        picks[taken] = r;
         drawn.measured[taken] = self->measured[r];
         drawn.weight[taken] = self->weight[r];
         drawn.fold[taken++] = self->fold[r];
+    }
+    for (size_t i = 0; i < self->input_count; i++) {
+        drawn.columns[i] = g_new(double, room);
+        for (size_t taken = 0; taken < count; taken++)
+            drawn.columns[i][taken] = self->columns[i][picks[taken]];
     }
     drawn.view.rows = count;
     drawn.view.columns = (const double *const *)drawn.columns;
@@ -59,7 +62,15 @@ double *sample_predict(const sample *self, const model *candidate)
 {
     g_autofree double **steps = g_new0(double *, candidate->step_count);
     double *predicted = steps[candidate->step_count - 1] = g_new(double, self->rows);
-    model_predict_rows(candidate, self->columns, self->rows, steps);
+    /* A candidate lists every input, and uses few. */
+    g_autofree const double **used = g_new0(const double *, candidate->input_count);
+    for (size_t s = 0; s < candidate->step_count; s++) {
+        const expr *formula = &candidate->steps[s].formula;
+        for (const expr_node *node = formula->nodes; node <= expr_root(formula); node++)
+            if (node->op == EXPR_VARIABLE && node->index < candidate->input_count)
+                used[node->index] = self->columns[node->index];
+    }
+    model_predict_rows(candidate, used, self->rows, steps);
     return predicted;
 }
 

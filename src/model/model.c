@@ -136,6 +136,8 @@ void model_predict_rows(const model *self, const double *const *inputs, size_t r
         /* A protected operator could otherwise turn a missing value into a number. */
         double gap[TILE_ROWS] = {0};
         for (size_t i = 0; i < self->input_count; i++) {
+            if (!inputs[i])
+                continue;
             const double *values = columns[i] = inputs[i] + first;
             for (size_t r = 0; r < count; r++)
                 gap[r] = isnan(values[r]) ? NAN : gap[r];

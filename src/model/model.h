@@ -71,7 +71,7 @@ expr model_flatten(const model *self);
 double model_predict(const model *self, double *variables);
 
 /* Fills steps[s][r] for `rows` rows of `inputs`. A NULL steps[s] is not kept.
- * A row with a missing input gives NaN. */
+ * A row with a missing input gives NaN. An input that no step uses may be NULL. */
 void model_predict_rows(const model *self, const double *const *inputs, size_t rows,
                         double *const *steps);
 
