@@ -122,14 +122,18 @@ static void emigrate(void *island, G_GNUC_UNUSED uint64_t exchange, G_GNUC_UNUSE
 {
     const sums_island *self = island;
     const GPtrArray *members = self->current->members;
+    bytes_put_u64(out, self->round);
     for (guint m = 0; m < MIN(members->len, self->search->shop->settings.migrants); m++)
         individual_pack(members->pdata[m], out);
 }
 
-/* A migrant is scored afresh, with the terms that this island's view allows. */
+/* A migrant is scored afresh, with the terms that this island's view allows. One from a round that
+ * is over would win the new one unopposed, and make the rounds' champions alike. */
 static void immigrate(void *island, G_GNUC_UNUSED uint32_t from, bytes_reader *in)
 {
     sums_island *self = island;
+    if (bytes_take_u64(in) != self->round)
+        return;
     while (in->left) {
         individual *migrant = individual_unpack(self->search->shop, self->current->seen, in);
         migrant->is_migrant = true;
