@@ -7,6 +7,18 @@
 static const double leg_s_per_rank = 0.25, longest_leg_s = 20;
 enum { LEG_GROWTH = 4 };
 
+/* What scoring a model, or setting up a stage, takes on one core. It is not measured, so that a
+ * finished search stays finished when its command is run again. */
+static const double pass_s_per_row = 3e-7, least_searching_share = 0.25;
+
+double pace_budget(double time_s, double share, size_t number, size_t count, size_t rows)
+{
+    double passes = (double)(2 * count - 1);
+    double pass_s =
+        fmin(pass_s_per_row * (double)rows, (1 - least_searching_share) * time_s / passes);
+    return share * (time_s - passes * pass_s) + 2 * (double)number * pass_s;
+}
+
 pace_order pace_next(const pace *self, double now_s, const archipelago_state *state)
 {
     uint64_t generations = state->generations;

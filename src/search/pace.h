@@ -38,6 +38,11 @@ typedef struct {
     double cut_s;   /* and after how long to give the leg up. */
 } pace_order;
 
+/* When stage `number` of `count` must stop searching, if `share` of the job's `time_s` is used up
+ * by its end. On a long table that leaves time to score the models and to set up the later stages.
+ */
+double pace_budget(double time_s, double share, size_t number, size_t count, size_t rows);
+
 pace_order pace_next(const pace *self, double now_s, const archipelago_state *state);
 
 #endif

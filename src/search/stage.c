@@ -27,6 +27,12 @@ static void start_clock(search *self)
         now_s + job_last(self->whole)->checkpoint_every_s / (is_first ? 10 : 1);
 }
 
+double stage_budget(const search *self, const running_stage *stage, size_t number)
+{
+    return pace_budget(job_last(self->whole)->time_s, job_time_share(self->whole, number), number,
+                       self->whole->count, stage->task->training.rows);
+}
+
 static pace_order plan(search *self, running_stage *stage)
 {
     const settings *wanted = &self->whole->stages[stage->number];
@@ -41,7 +47,7 @@ static pace_order plan(search *self, running_stage *stage)
         saved->record_at_s = now_s;
     }
     pace *rules = &stage->pace;
-    rules->budget_s = fmin(wanted->time_s * job_time_share(self->whole, stage->number), INFINITY);
+    rules->budget_s = fmin(stage_budget(self, stage, stage->number), INFINITY);
     rules->stalled_s = fmin(saved->record_at_s + wanted->patience_s, INFINITY);
     rules->allocation_s = self->allocation_end_s - self->origin_s - 2 * self->saving_s;
     rules->checkpoint_s = self->checkpoint_due_s - self->origin_s;

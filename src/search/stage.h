@@ -79,6 +79,10 @@ bool stage_save(search *self, running_stage *stage, GError **error); /* The chec
 bool stage_publish(search *self, const running_stage *stage, GError **error);
 bool stage_preview(search *self, const running_stage *stage, GError **error);
 
+/* On rank 0. When that stage's time is up, judging by the running one's table. NaN without a
+ * --time. */
+double stage_budget(const search *self, const running_stage *stage, size_t number);
+
 /* On rank 0. Tells the listener and, now and then, status.json. */
 void stage_report(search *self, const running_stage *stage, bool is_final);
 

@@ -40,8 +40,8 @@ void stage_report(search *self, const running_stage *stage, bool is_final)
     const archipelago_state *now = &stage->now;
     const pace *rules = &stage->pace;
     double elapsed_s = self->saved->times.elapsed_s;
-    double before = stage->number ? job_time_share(self->whole, stage->number - 1) : 0;
-    double allowed_s = rules->budget_s - before * wanted->time_s;
+    double allowed_s =
+        rules->budget_s - (stage->number ? stage_budget(self, stage, stage->number - 1) : 0);
     double done = fmax((double)now->generations / (double)rules->most_generations,
                        1 - (rules->budget_s - elapsed_s) / allowed_s);
     done = CLAMP(done, 0, 1);

@@ -34,6 +34,15 @@ static void legs_start_short_and_are_bounded(G_GNUC_UNUSED void **state)
     assert_int_equal(after(5000, &rules, 0).until, 5001);
 }
 
+static void a_long_table_leaves_time_to_finish(G_GNUC_UNUSED void **state)
+{
+    assert_close(pace_budget(30, 1, 0, 1, 1000), 30, 1e-4);
+    assert_close(pace_budget(30, 1, 0, 1, 10000000), 27, 1e-9);
+    assert_close(pace_budget(30, 0.5, 0, 2, 10000000), 10.5, 1e-9);
+    assert_close(pace_budget(30, 1, 1, 2, 10000000), 27, 1e-9);
+    assert_close(pace_budget(2, 1, 0, 1, 10000000), 0.5, 1e-9);
+}
+
 static void the_first_generation_outlasts_the_budget(G_GNUC_UNUSED void **state)
 {
     pace rules = endless;
@@ -68,6 +77,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(legs_start_short_and_are_bounded),
+        cmocka_unit_test(a_long_table_leaves_time_to_finish),
         cmocka_unit_test(the_first_generation_outlasts_the_budget),
         cmocka_unit_test(a_long_generation_is_not_begun_too_late),
         cmocka_unit_test(a_goal_is_tested_at_each_exchange_and_only_there),
