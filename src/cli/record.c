@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 static const double flush_every_s = 1;
+/* A node's other tasks may start this much later than the first, which could be over by then. */
+static const double joining_s = 1;
 /* The command waits this long for first samples, so that counters have a value from before it. */
 static const double first_sample_patience_s = 0.25;
 
@@ -111,13 +113,14 @@ static bool record_run(const recorder *self, session *run, const session_plan *p
         return false;
     sampler_start(run->sensors, first_sample_patience_s);
     session_release(run);
+    double joined_s = sample_monotonic_now() + joining_s;
     bool failing = false;
     do
         save(run, file, &failing);
     while (session_wait(run, sample_monotonic_now() + flush_every_s));
     /* After a failure, the launcher must hear of it at once. */
-    while (self->place.shared && placement_others_run() && !run->status && !run->interruption &&
-           !run->expired) {
+    while (self->place.shared && (sample_monotonic_now() < joined_s || placement_others_run()) &&
+           !run->status && !run->interruption && !run->expired) {
         session_wait(run, sample_monotonic_now() + 0.1);
         save(run, file, &failing);
     }
