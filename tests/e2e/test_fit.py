@@ -51,7 +51,7 @@ def test_the_papers_example_decodes():
 
 
 def test_the_reported_error_is_that_of_the_printed_formula(tmp_path):
-    summary, done = fit(tmp_path, NODE, *COUNTERS)
+    summary, done = fit(tmp_path, NODE, *COUNTERS, generations=150)
     held_out = summary["errors"]["held_out"]
     assert len(held_out["workloads"]) == 3
     assert not set(held_out["workloads"]) & set(summary["errors"]["training"]["workloads"])
