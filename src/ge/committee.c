@@ -163,7 +163,7 @@ lessons committee_teach(const GPtrArray *members, const workshop *shop, const sa
     pool_rows laid_out = lay_out(shop, &taught.view, real);
     ballot box = {.stride = laid_out.stride,
                   .votes = kernel_allocate(members->len * laid_out.stride)};
-    g_autofree double *judged = g_new(double, real);
+    g_autofree double *judged = g_new0(double, real);
     poll_members(&box, members, &laid_out);
     double error = judge(&box, &laid_out, judged), share = data->shape.scaled ? trust : 0;
     /* Pools are fitted by least squares, and a user's grammar states the form itself. */
