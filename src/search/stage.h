@@ -49,6 +49,7 @@ typedef struct {
     uint64_t first_generations, saved_generations; /* When this process took over, and on disk. */
     double evolving_s;                             /* In this process. */
     double preview_due_s;
+    size_t table_rows;
 } running_stage;
 
 static inline double search_monotonic_s(void)
