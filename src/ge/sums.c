@@ -2,14 +2,17 @@
  * keeps the rounds' champions. One long run would learn the training workloads by heart; many short
  * ones show what holds whichever workloads and inputs are at hand.
  *
- * The views come round again, and a champion is replaced only by a fitter one on the same view. So
- * more time solves the same problems better, and never narrows the committee to one opinion. */
+ * The views come round again, and a champion is replaced only by a clearly fitter one on the same
+ * view. So more time finds what short rounds missed, and never narrows the committee to one
+ * opinion. */
 #include "ge/consensus.h"
 #include "ge/population.h"
 
 enum { VIEWS = 32, SHORTEST_ROUND = 24 };
 
 static const double most_hidden_share = 0.6;
+/* About a tenth of the error. The smaller gains of a deeper round mostly learn its workloads. */
+static const double clear_gain = 0.2;
 
 typedef struct {
     evolver base;
@@ -53,13 +56,13 @@ static void start_round(sums_island *self)
     self->current = population_new(shop, seen);
 }
 
-/* Puts the current round's champion in its view's place in `finalists`, if it is the fitter. */
+/* Puts the current round's champion in its view's place in `finalists`, if it is clearly fitter. */
 static void keep_champion(const sums_island *self, GPtrArray *finalists)
 {
     const individual *best = population_best(self->current);
     guint slot = (guint)(self->round % VIEWS);
     if (slot < finalists->len) {
-        if (((finalist *)finalists->pdata[slot])->fitness <= best->fitness)
+        if (((finalist *)finalists->pdata[slot])->fitness <= best->fitness + clear_gain)
             return;
         g_ptr_array_remove_index(finalists, slot);
     }
