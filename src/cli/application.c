@@ -7,10 +7,8 @@ static table *read_table(const char *path, const model *predictor, const char *g
 {
     size_t count = predictor->input_count;
     g_autofree const char **wanted = g_new0(const char *, count + 3);
-    for (size_t i = 0; i < count; i++) {
-        const model_input *input = &predictor->inputs[i];
-        wanted[i] = input->label ? input->column : input->about.name;
-    }
+    for (size_t i = 0; i < count; i++)
+        wanted[i] = model_input_column(&predictor->inputs[i]);
     wanted[count] = group;
     wanted[count + 1] = group ? predictor->target.name : NULL;
     return table_read_some(path, wanted, error);

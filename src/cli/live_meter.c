@@ -16,11 +16,6 @@ struct live_meter {
     size_t outside;
 };
 
-static const char *column_of(const model_input *input)
-{
-    return input->label ? input->column : input->about.name;
-}
-
 /* A counter's column is named for what was counted, as in "node.PAPI_TOT_INS". */
 static void adopt_events(const GPtrArray *columns, sensor_settings *settings)
 {
@@ -56,8 +51,9 @@ live_meter *live_meter_new(const model *predictor, const char *path, sensor_sett
     self->feed = sample_feed_new(self->log);
     for (size_t i = 0; i < predictor->input_count; i++) {
         const model_input *input = &predictor->inputs[i];
-        if (!g_ptr_array_find_with_equal_func(self->columns, column_of(input), g_str_equal, NULL))
-            g_ptr_array_add(self->columns, (gpointer)column_of(input));
+        if (!g_ptr_array_find_with_equal_func(self->columns, model_input_column(input), g_str_equal,
+                                              NULL))
+            g_ptr_array_add(self->columns, (gpointer)model_input_column(input));
     }
     if (target->period_s > 0)
         settings->period_s = CLAMP(round(target->period_s * 100) / 100, 0.01, 3600);
@@ -109,7 +105,7 @@ static bool check_inputs(live_meter *self, GError **error)
     }
     for (size_t i = 0; i < self->predictor->input_count; i++) {
         const model_input *input = &self->predictor->inputs[i];
-        const quantity *live = &table_find(row, column_of(input))->about;
+        const quantity *live = &table_find(row, model_input_column(input))->about;
         if (!input->label && !check_input(self, &input->about, live, error))
             return false;
     }

@@ -15,6 +15,12 @@ typedef struct {
     interval range; /* Over the training rows. */
 } model_input;
 
+/* The table's column that the input is read from. */
+static inline const char *model_input_column(const model_input *self)
+{
+    return self->label ? self->column : self->about.name;
+}
+
 /* Variable i is input i, and variable `input_count + s` is step s. */
 typedef struct {
     char *name;

@@ -49,7 +49,7 @@ static void define_helpers(GString *out, const model *self)
 static void read_input(GString *out, const model_input *input, const char *variable)
 {
     const char *detail = input->label ? input->label : input->about.unit;
-    g_autofree char *column = source_quoted(input->label ? input->column : input->about.name);
+    g_autofree char *column = source_quoted(model_input_column(input));
     g_autofree char *second = detail ? source_quoted(detail) : g_strdup("");
     g_autofree char *about = source_describe_input(input);
     g_string_append_printf(out, "    %s = %s(data, %s%s%s)  # %s\n", variable,
