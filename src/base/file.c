@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static size_t line_of(const char *text, const char *position)
@@ -55,6 +56,13 @@ bool file_check_destination(const char *path, GError **error)
         return error_at(error, path, 0, "cannot write: there is no folder '%s'", folder);
     return !g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
            error_at(error, path, 0, "cannot write: it is a folder, a device or a pipe");
+}
+
+bool file_is_same(const char *one, const char *other)
+{
+    struct stat a, b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
 }
 
 char *file_draft_name(const char *path)

@@ -14,6 +14,9 @@ bool file_replace(const char *path, const char *text, GError **error);
 /* Refuses a path whose folder is missing, or that holds something other than a regular file. */
 bool file_check_destination(const char *path, GError **error);
 
+/* True if both exist and are one file, under whatever names or links. */
+bool file_is_same(const char *one, const char *other);
+
 /* The name under which to write what file_commit will move to `path`. The caller frees it. */
 char *file_draft_name(const char *path);
 

@@ -1,4 +1,5 @@
 #include "telemetry/align.h"
+#include "base/file.h"
 #include "base/number.h"
 #include "cli/cli.h"
 #include "report/alignment.h"
@@ -24,13 +25,12 @@ static bool is_aligned_table(const char *path)
 
 static bool check_output(const recipe *plan, const char *out, GError **error)
 {
-    struct stat target, input;
-    for (guint i = 0; stat(out, &target) == 0 && i < plan->logs->len; i++)
+    for (guint i = 0; i < plan->logs->len; i++)
         for (GStrv path = ((log_request *)plan->logs->pdata[i])->paths; *path; path++)
-            if (stat(*path, &input) == 0 && input.st_dev == target.st_dev &&
-                input.st_ino == target.st_ino)
+            if (file_is_same(*path, out))
                 return error_at(error, out, 0, "--out would replace one of the logs");
     /* With the table's name forgotten, the first log takes its place. */
+    struct stat target;
     if (!g_str_equal(out, "-") && stat(out, &target) == 0 && S_ISREG(target.st_mode) &&
         target.st_size > 0 && !is_aligned_table(out))
         return error_at(

@@ -1,4 +1,5 @@
 /* Whether a job starts in its folder, goes on there or is refused. On rank 0. */
+#include "base/file.h"
 #include "search/allocation.h"
 #include "search/identity.h"
 #include "search/stage.h"
@@ -6,7 +7,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define WAYS_OUT "; choose another --out, or add --overwrite to start again"
@@ -74,10 +74,7 @@ static bool check_tables_are_safe(const job *whole, GError **error)
     for (const settings *stage = whole->stages; stage <= job_last(whole); stage++) {
         g_autofree char *name = g_path_get_basename(stage->table);
         g_autofree char *path = g_build_filename(stage->out, name, NULL);
-        struct stat given, written;
-        if (is_written_by_a_search(name) && stat(stage->table, &given) == 0 &&
-            stat(path, &written) == 0 && given.st_dev == written.st_dev &&
-            given.st_ino == written.st_ino)
+        if (is_written_by_a_search(name) && file_is_same(stage->table, path))
             return error_at(error, stage->table, 0,
                             "the search's own %s would replace this table; choose another --out",
                             name);
