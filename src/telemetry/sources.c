@@ -313,6 +313,8 @@ bool sources_link(GPtrArray *sources, GError **error)
     chain(sources);
     source **all = (source **)sources->pdata;
     g_auto(clashes) found = find_clashes(sources);
+    if (!found.one)
+        return true;
     for (guint i = 0; i < sources->len; i++) {
         if (!g_hash_table_contains(found.firsts, all[i]->first))
             continue;
