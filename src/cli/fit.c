@@ -42,7 +42,7 @@ static bool watch_ranks(GError **error)
 
 /* What the command line gives for one setting. */
 typedef struct {
-    gboolean flag;
+    gboolean on, off;
     GStrv values;
 } given_option;
 
@@ -51,7 +51,7 @@ typedef struct {
 static char *option_text(const setting *which, const given_option *given)
 {
     if (!given->values)
-        return given->flag ? g_strdup("true") : NULL;
+        return g_strdup(given->off ? "false" : given->on ? "true" : NULL);
     return which->type == SETTING_NAMES ? g_strjoinv(",", given->values)
                                         : g_strdup(given->values[g_strv_length(given->values) - 1]);
 }
@@ -61,19 +61,25 @@ static job *read_command_line(const cli_command *self, char **argv, GError **err
     size_t count = 0;
     while (settings_table[count].name)
         count++;
-    g_autofree GOptionEntry *options = g_new0(GOptionEntry, count + 1);
+    g_autofree GOptionEntry *options = g_new0(GOptionEntry, 2 * count + 1);
     g_autofree given_option *given = g_new0(given_option, count);
-    g_autoptr(GPtrArray) helps = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < count; i++) {
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0, negations = 0; i < count; i++) {
         const setting *each = &settings_table[i];
         bool is_flag = each->type == SETTING_FLAG;
-        g_ptr_array_add(helps, setting_describe(each));
+        g_ptr_array_add(words, setting_describe(each));
         options[i] =
             (GOptionEntry){.long_name = each->name,
                            .arg = is_flag ? G_OPTION_ARG_NONE : G_OPTION_ARG_FILENAME_ARRAY,
-                           .arg_data = is_flag ? (void *)&given[i].flag : &given[i].values,
-                           .description = helps->pdata[i],
+                           .arg_data = is_flag ? (void *)&given[i].on : &given[i].values,
+                           .description = words->pdata[words->len - 1],
                            .arg_description = each->placeholder};
+        if (!is_flag)
+            continue;
+        g_ptr_array_add(words, g_strconcat("no-", each->name, NULL));
+        options[count + negations++] = (GOptionEntry){.long_name = words->pdata[words->len - 1],
+                                                      .flags = G_OPTION_FLAG_HIDDEN,
+                                                      .arg_data = &given[i].off};
     }
     g_auto(GStrv) arguments = cli_parse(self, argv, options, error);
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);

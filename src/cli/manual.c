@@ -6,7 +6,8 @@
 
 static const char precedence[] =
     "Each setting is an option of 'evowatt fit' and, without the dashes, a key of a YAML job file. "
-    "An option overrides the file. Defaults are in brackets.";
+    "An option overrides the file, and one without a value is switched off as in --no-refit. "
+    "Defaults are in brackets.";
 
 static void print_replaced(const char *text, char special, const char *replacement)
 {

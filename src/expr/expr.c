@@ -190,22 +190,36 @@ enum { BLOCK_ROWS = 128 };
 static const double *evaluate_block(const expr_node *root, const double *const *columns,
                                     size_t first, size_t count, double *out);
 
-/* Kept out of line, so that a long chain of sums recurses without a buffer in each frame. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a value is a whole expression. */
+#define FOR_ROWS(left, right, value)                                                               \
+    for (size_t r = 0; r < count; r++) {                                                           \
+        G_GNUC_UNUSED double a = left, b = right;                                                  \
+        out[r] = value;                                                                            \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Weights and limits stay in a register: `left` or `right` is NULL where it is a constant. Kept out
+ * of line, so that a long chain of sums recurses without a buffer in each frame. */
 G_GNUC_NO_INLINE static void apply_to_block(const expr_node *node, const double *const *columns,
                                             size_t first, size_t count, const double *left,
                                             double *out)
 {
-    double buffer[BLOCK_ROWS];
-    const double *right = expr_operators[node->op].arity == 2
-                              ? evaluate_block(expr_right(node), columns, first, count, buffer)
-                              : left;
+    double buffer[BLOCK_ROWS], constant = left ? expr_right(node)->value : expr_left(node)->value;
+    const double *right = left;
+    if (expr_operators[node->op].arity == 2)
+        right = left && expr_right(node)->op == EXPR_CONSTANT
+                    ? NULL
+                    : evaluate_block(expr_right(node), columns, first, count,
+                                     left == out ? buffer : out);
     switch (node->op) {
 #define X(op, name, arity, value)                                                                  \
     case EXPR_##op:                                                                                \
-        for (size_t r = 0; r < count; r++) {                                                       \
-            G_GNUC_UNUSED double a = left[r], b = right[r];                                        \
-            out[r] = value;                                                                        \
-        }                                                                                          \
+        if ((arity) == 2 && !left)                                                                 \
+            FOR_ROWS(constant, right[r], value)                                                    \
+        else if ((arity) == 2 && !right)                                                           \
+            FOR_ROWS(left[r], constant, value)                                                     \
+        else                                                                                       \
+            FOR_ROWS(left[r], right[r], value)                                                     \
         break;
         EXPR_OPERATORS(X)
 #undef X
@@ -221,12 +235,14 @@ static const double *evaluate_block(const expr_node *root, const double *const *
         double value = root->value;
         for (size_t r = 0; r < count; r++)
             out[r] = value;
-    } else {
-        bool binary = expr_operators[root->op].arity == 2;
-        const double *left =
-            evaluate_block(binary ? expr_left(root) : expr_right(root), columns, first, count, out);
-        apply_to_block(root, columns, first, count, left, out);
+        return out;
     }
+    bool binary = expr_operators[root->op].arity == 2;
+    const expr_node *operand = binary ? expr_left(root) : expr_right(root);
+    const double *left = binary && operand->op == EXPR_CONSTANT
+                             ? NULL
+                             : evaluate_block(operand, columns, first, count, out);
+    apply_to_block(root, columns, first, count, left, out);
     return out;
 }
 

@@ -1,22 +1,5 @@
 #include "fit/errors.h"
 
-void errors_add(error_sums *self, double predicted, double measured)
-{
-    double miss = isnan(predicted) ? INFINITY : fabs(predicted - measured);
-    if (!self->rows++)
-        self->origin = measured;
-    self->squares += miss * miss;
-    self->absolutes += miss;
-    self->largest = MAX(self->largest, miss);
-    if (measured != 0) {
-        self->nonzero_rows++;
-        self->relatives += miss / fabs(measured);
-    }
-    double excess = measured - self->origin;
-    self->excess += excess;
-    self->excess_squares += excess * excess;
-}
-
 error_measures errors_measure(const error_sums *self)
 {
     double rmse = sqrt(self->squares / (double)self->rows);

@@ -20,7 +20,23 @@ typedef struct {
 } error_measures;
 
 /* A prediction that is not finite makes the errors infinite. */
-void errors_add(error_sums *self, double predicted, double measured);
+static inline void errors_add(error_sums *self, double predicted, double measured)
+{
+    double miss = isnan(predicted) ? INFINITY : fabs(predicted - measured);
+    if (!self->rows++)
+        self->origin = measured;
+    self->squares += miss * miss;
+    self->absolutes += miss;
+    self->largest = MAX(self->largest, miss);
+    if (measured != 0) {
+        self->nonzero_rows++;
+        self->relatives += miss / fabs(measured);
+    }
+    double excess = measured - self->origin;
+    self->excess += excess;
+    self->excess_squares += excess * excess;
+}
+
 error_measures errors_measure(const error_sums *self);
 json_t *errors_to_json(const error_measures *self);
 

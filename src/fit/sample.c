@@ -1,35 +1,78 @@
 #include "fit/sample.h"
 
-drawn_sample sample_draw(const sample *self, size_t most, size_t spare, random_stream *random)
+static drawn_sample copy_rows(const sample *self, const size_t *picks, size_t count, size_t room)
 {
-    size_t left = 0;
-    for (size_t r = 0; r < self->rows; r++)
-        left += self->weight[r] > 0;
-    size_t count = MIN(most, left), room = count * (1 + spare);
     drawn_sample drawn = {.view = *self,
                           .columns = g_new(double *, self->input_count),
                           .measured = g_new(double, room),
                           .weight = g_new(double, room),
                           .fold = g_new(uint8_t, room)};
-    g_autofree size_t *picks = g_new(size_t, count);
-    for (size_t r = 0, taken = 0; taken < count; r++) {
-        if (self->weight[r] <= 0 || random_below(random, (uint32_t)left--) >= count - taken)
-            continue;
-        picks[taken] = r;
-        drawn.measured[taken] = self->measured[r];
-        drawn.weight[taken] = self->weight[r];
-        drawn.fold[taken++] = self->fold[r];
+    for (size_t p = 0; p < count; p++) {
+        drawn.measured[p] = self->measured[picks[p]];
+        drawn.weight[p] = self->weight[picks[p]];
+        drawn.fold[p] = self->fold[picks[p]];
     }
     for (size_t i = 0; i < self->input_count; i++) {
         drawn.columns[i] = g_new(double, room);
-        for (size_t taken = 0; taken < count; taken++)
-            drawn.columns[i][taken] = self->columns[i][picks[taken]];
+        for (size_t p = 0; p < count; p++)
+            drawn.columns[i][p] = self->columns[i][picks[p]];
     }
     drawn.view.rows = count;
     drawn.view.columns = (const double *const *)drawn.columns;
     drawn.view.measured = drawn.measured;
     drawn.view.weight = drawn.weight;
     drawn.view.fold = drawn.fold;
+    return drawn;
+}
+
+drawn_sample sample_draw(const sample *self, size_t most, size_t spare, random_stream *random)
+{
+    size_t left = 0;
+    for (size_t r = 0; r < self->rows; r++)
+        left += self->weight[r] > 0;
+    size_t count = MIN(most, left);
+    g_autofree size_t *picks = g_new(size_t, count);
+    for (size_t r = 0, taken = 0; taken < count; r++)
+        if (self->weight[r] > 0 && random_below(random, (uint32_t)left--) < count - taken)
+            picks[taken++] = r;
+    return copy_rows(self, picks, count, count * (1 + spare));
+}
+
+/* A fold's rows in use, cut into `quota` equal stretches, of which each gives one row. */
+typedef struct {
+    size_t rows, quota, passed, taken, next;
+} stretches;
+
+/* At a random place, since a fixed step could fall in with a workload's own period. */
+static void aim(stretches *self, random_stream *random)
+{
+    size_t first = self->taken * self->rows / self->quota;
+    size_t end = (self->taken + 1) * self->rows / self->quota;
+    self->next = first + random_below(random, (uint32_t)(end - first));
+}
+
+drawn_sample sample_thin(const sample *self, size_t most)
+{
+    random_stream random = random_open((random_key){.purpose = RANDOM_SPLIT});
+    stretches folds[MOST_FOLDS] = {0};
+    for (size_t r = 0; r < self->rows; r++)
+        folds[self->fold[r]].rows += self->weight[r] > 0;
+    for (stretches *fold = folds; fold < folds + self->fold_count; fold++)
+        if ((fold->quota = MIN(fold->rows, most / self->fold_count)))
+            aim(fold, &random);
+    g_autofree size_t *picks = g_new(size_t, most);
+    size_t count = 0;
+    for (size_t r = 0; r < self->rows; r++) {
+        stretches *fold = &folds[self->fold[r]];
+        if (self->weight[r] > 0 && fold->passed++ == fold->next) {
+            picks[count++] = r;
+            fold->taken++;
+            aim(fold, &random);
+        }
+    }
+    drawn_sample drawn = copy_rows(self, picks, count, count);
+    for (size_t r = 0; r < count; r++)
+        drawn.weight[r] *= (double)folds[drawn.fold[r]].rows / (double)folds[drawn.fold[r]].quota;
     return drawn;
 }
 

@@ -38,6 +38,10 @@ typedef struct {
 /* Copies up to `most` of the rows in use, at random, and leaves room for `spare` times as many. */
 drawn_sample sample_draw(const sample *self, size_t most, size_t spare, random_stream *random);
 
+/* Copies up to `most` of the rows in use, which must be at least one for each fold. The folds get
+ * equal shares, so that a small one stays whole, and weights that keep what each counts for. */
+drawn_sample sample_thin(const sample *self, size_t most);
+
 /* The rows on which finished models are compared: all, or a fixed draw from a long table. */
 drawn_sample sample_draw_for_ranking(const sample *self);
 void drawn_sample_clear(drawn_sample *self);

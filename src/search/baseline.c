@@ -53,7 +53,7 @@ double *baseline_predict(const problem *task, const model *chosen)
 {
     static const double ridges[] = {1e-5, 1e-3, 1e-2, 1e-1, 1};
     random_stream random = random_open((random_key){.purpose = RANDOM_CHOOSE});
-    g_auto(drawn_sample) final = sample_draw(&task->training, FINAL_ROWS, 0, &random);
+    g_auto(drawn_sample) final = sample_draw(task->kept, FINAL_ROWS, 0, &random);
     g_auto(drawn_sample) trial = sample_draw(&final.view, TRIAL_ROWS, 0, &random);
     g_autoptr(GArray) terms = list_terms(&task->training, chosen);
     double ridge = ridges[0], least = INFINITY;

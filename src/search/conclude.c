@@ -31,15 +31,16 @@ json_t *stage_conclude(search *self, size_t number, problem *task, evolver *choo
         shift_restore(&task->searched, outcome.front->pdata[m], !formula || m > 0);
     if (!deliver_constrain(&outcome, task, stage, is_last, error))
         return NULL;
-    json_t *record = records_add_stage(&self->records, task, &outcome, histories);
-    json_object_set_new(record, "warnings", sentences_to_json(task->notes));
-
     model *chosen = model_copy(outcome.front->pdata[outcome.pick]);
     g_ptr_array_add(self->models, chosen);
+    g_autofree double *predicted = sample_predict(&task->training, chosen);
+    json_t *record = records_add_stage(&self->records, task, &outcome, predicted, histories);
+    json_object_set_new(record, "warnings", sentences_to_json(task->notes));
     if (formula)
-        json_object_set_new(record, "grey", grey_describe(chosen, &task->training, &outcome));
+        json_object_set_new(record, "grey",
+                            grey_describe(chosen, &task->training, predicted, &outcome));
     else
-        spread_calibrate(chosen, task, outcome.unseen);
+        spread_calibrate(chosen, task, predicted, outcome.unseen);
     if (stage->part) {
         g_free(chosen->target.name);
         chosen->target.name = g_strdup(stage->part);

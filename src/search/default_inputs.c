@@ -1,6 +1,7 @@
 /* Which columns are inputs when the user names none. */
 #include "search/problem.h"
 
+#include "table/doubles.h"
 #include "telemetry/units.h"
 
 typedef struct {
@@ -23,8 +24,9 @@ static bool is_meter_reading(const table_column *column)
 static candidate examine(const table_column *column, const table_column *target, size_t rows)
 {
     candidate self = {.column = column};
-    for (size_t r = 0; r < rows; r++)
-        self.gaps += isnan(column->values[r]) != 0;
+    if (!doubles_all_finite(column->values, rows))
+        for (size_t r = 0; r < rows; r++)
+            self.gaps += isnan(column->values[r]) != 0;
     /* Another meter would take the counters' place, and a model is for where there is none. */
     self.objection = table_holds_time(column)                               ? "time"
                      : table_holds_names(column)                            ? "text"

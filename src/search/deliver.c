@@ -134,7 +134,7 @@ double *deliver_importance(const model *chosen, const problem *task)
         used += expr_uses(&whole, i);
     size_t rows = IMPORTANCE_STEPS / (1 + used * model_nodes(chosen));
     rows = CLAMP(rows, FEWEST_IMPORTANCE_ROWS, IMPORTANCE_ROWS);
-    g_auto(drawn_sample) drawn = sample_draw(&task->training, rows, 0, &random);
+    g_auto(drawn_sample) drawn = sample_draw(task->kept, rows, 0, &random);
     double *importance = g_new0(double, chosen->input_count);
     double error = sample_model_error(&drawn.view, chosen), shuffled[IMPORTANCE_ROWS];
     uint32_t order[IMPORTANCE_ROWS];

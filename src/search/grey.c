@@ -84,9 +84,9 @@ bool grey_choose(evolver *chooser, bytes_reader *finalists, const sample *rows,
     return true;
 }
 
-json_t *grey_describe(const model *chosen, const sample *rows, evolver_outcome *outcome)
+json_t *grey_describe(const model *chosen, const sample *rows, const double *predicted,
+                      evolver_outcome *outcome)
 {
-    g_autofree double *predicted = sample_predict(rows, chosen);
     error_sums sums = {0};
     for (size_t r = 0; r < rows->rows; r++)
         if (rows->weight[r] > 0)

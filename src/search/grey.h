@@ -21,6 +21,7 @@ bool grey_choose(evolver *chooser, bytes_reader *finalists, const sample *rows,
                  const model *formula, evolver_outcome *outcome, GError **error);
 
 /* What the summary says of the chosen model's two parts. Adds it to the outcome's notes too. */
-json_t *grey_describe(const model *chosen, const sample *rows, evolver_outcome *outcome);
+json_t *grey_describe(const model *chosen, const sample *rows, const double *predicted,
+                      evolver_outcome *outcome);
 
 #endif

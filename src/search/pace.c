@@ -9,7 +9,7 @@ enum { LEG_GROWTH = 4 };
 
 /* What scoring a model, or setting up a stage, takes on one core. It is not measured, so that a
  * finished search stays finished when its command is run again. */
-static const double pass_s_per_row = 3e-7, least_searching_share = 0.25;
+static const double pass_s_per_row = 2e-7, least_searching_share = 0.25;
 
 double pace_budget(double time_s, double share, size_t number, size_t count, size_t rows)
 {

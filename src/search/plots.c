@@ -188,7 +188,7 @@ static json_t *describe_curve(const model *chosen, drawn_sample *drawn, size_t i
 static json_t *describe_curves(const problem *task, const model *chosen)
 {
     random_stream random = random_open((random_key){.purpose = RANDOM_CHOOSE});
-    g_auto(drawn_sample) drawn = sample_draw(&task->training, CURVE_ROWS, 0, &random);
+    g_auto(drawn_sample) drawn = sample_draw(task->kept, CURVE_ROWS, 0, &random);
     g_auto(expr) whole = model_flatten(chosen);
     json_t *curves = json_object();
     for (size_t i = 0; i < chosen->input_count && json_object_size(curves) < MOST_CURVES; i++)

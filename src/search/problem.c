@@ -1,5 +1,7 @@
 #include "search/problem.h"
 
+#include "table/doubles.h"
+
 #include <float.h>
 
 enum { CORRELATION_ROWS = 50000 };
@@ -15,8 +17,9 @@ void problem_note(problem *self, const char *format, ...)
 interval problem_range(const problem *self, const double *column, const double *weight)
 {
     interval range = {INFINITY, -INFINITY};
+    /* New extremes are rare, so most rows cost a test that is foreseen, and no read of a weight. */
     for (size_t r = 0; r < self->training.rows; r++)
-        if (weight[r] > 0)
+        if ((column[r] < range.low || column[r] > range.high) && weight[r] > 0)
             range = (interval){MIN(range.low, column[r]), MAX(range.high, column[r])};
     return range;
 }
@@ -24,13 +27,15 @@ interval problem_range(const problem *self, const double *column, const double *
 /* Takes the weight from the rows where `values` has none, and adds their number to `counts`. */
 static void drop_missing(problem *self, const char *name, const double *values, GString *counts)
 {
+    if (doubles_all_finite(values, self->training.rows))
+        return;
     size_t count = 0;
     for (size_t r = 0; r < self->training.rows; r++)
         if (!isfinite(values[r])) {
             self->all_weight[r] = NAN;
             count++;
         }
-    if (count && counts->len < 400)
+    if (counts->len < 400)
         g_string_append_printf(counts, ", %s (%zu)", name, count);
 }
 
@@ -135,6 +140,19 @@ static size_t count_shiftable(const problem *self, const settings *stage)
     return self->training.input_count - (stage->method == METHOD_GREY);
 }
 
+static void thin(problem *self, const settings *stage)
+{
+    self->kept = &self->training;
+    if (self->training_rows <= stage->most_rows)
+        return;
+    self->thinned = sample_thin(&self->training, stage->most_rows);
+    self->kept = &self->thinned.view;
+    problem_note(self,
+                 "The search learns from %zu of the %zu training rows (--max-rows). The errors are "
+                 "of all rows.",
+                 self->kept->rows, self->training_rows);
+}
+
 problem *problem_new(const problem_source *from, GError **error)
 {
     const settings *stage = &from->whole->stages[from->number];
@@ -172,7 +190,8 @@ problem *problem_new(const problem_source *from, GError **error)
         return explain_refusal(self, *error);
     if (!check_columns(self, from, error))
         return NULL;
-    self->searched = shift_narrow_inputs(&self->training, count_shiftable(self, stage));
+    thin(self, stage);
+    self->searched = shift_narrow_inputs(self->kept, count_shiftable(self, stage));
     return g_steal_pointer(&self);
 }
 
@@ -181,6 +200,7 @@ void problem_free(problem *self)
     if (!self)
         return;
     shifted_sample_clear(&self->searched);
+    drawn_sample_clear(&self->thinned);
     workloads_clear(&self->groups);
     g_ptr_array_unref(self->notes);
     g_array_unref(self->inputs);

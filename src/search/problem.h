@@ -22,7 +22,8 @@ typedef struct {
 typedef struct {
     const table *source;
     sample training;
-    shifted_sample searched; /* The same as the evolvers see it. */
+    const sample *kept;      /* The same or, past --max-rows, a draw from it. */
+    shifted_sample searched; /* Those as the evolvers see them. */
     bool *is_held_out;
     size_t training_rows, held_out_rows;
     bool folds_are_blocks;
@@ -35,6 +36,7 @@ typedef struct {
     double *weight;     /* 0 for rows that are held out or incomplete. */
     double *all_weight; /* 0 only for rows that are incomplete. */
     uint8_t *fold;
+    drawn_sample thinned;
 } problem;
 
 problem *problem_new(const problem_source *from, GError **error); /* Borrows the table. */

@@ -65,7 +65,7 @@ static json_t *add_histories(records *self, const problem *task, const GPtrArray
 /* With no held-out error: to pick a point by that would spend the held-out workloads. */
 static void describe_front(GString *out, const problem *task, const evolver_outcome *outcome)
 {
-    g_auto(drawn_sample) drawn = sample_draw_for_ranking(&task->training);
+    g_auto(drawn_sample) drawn = sample_draw_for_ranking(task->kept);
     g_string_assign(out, "point,picked,nodes,inputs,training_error,formula\n");
     for (guint m = 0; m < outcome->front->len; m++) {
         g_autoptr(model) lean = model_chain((const model **)&outcome->front->pdata[m], 1);
@@ -119,12 +119,11 @@ static json_t *describe_baseline(const records *self, const model *chosen, const
 }
 
 json_t *records_add_stage(records *self, const problem *task, const evolver_outcome *outcome,
-                          const GPtrArray *histories)
+                          const double *predicted, const GPtrArray *histories)
 {
     const model *chosen = outcome->front->pdata[outcome->pick];
     describe_front(self->front, task, outcome);
     g_autofree char *formula = model_formula(chosen);
-    g_autofree double *predicted = sample_predict(&task->training, chosen);
     json_t *stage = json_pack(
         "{s:s, s:s?, s:s, s:o, s:o, s:{s:I, s:s}, s:o}", "target", chosen->target.name, "unit",
         chosen->target.unit, "formula", formula, "errors", describe_errors(predicted, task),

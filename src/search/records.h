@@ -17,10 +17,10 @@ records records_new(void);
 void records_clear(records *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(records, records_clear)
 
-/* Describes the outcome's pick, and returns the stage's object, which `self` owns. `histories`
- * is what GATHER_HISTORY gave. */
+/* Describes the outcome's pick, and returns the stage's object, which `self` owns. `predicted`
+ * is the pick's for each row, and `histories` is what GATHER_HISTORY gave. */
 json_t *records_add_stage(records *self, const problem *task, const evolver_outcome *outcome,
-                          const GPtrArray *histories);
+                          const double *predicted, const GPtrArray *histories);
 
 /* The last stage's object with the job's own facts, and the earlier ones under "earlier_stages". */
 json_t *records_summary(const records *self, const model *final);

@@ -24,7 +24,7 @@ typedef struct {
     GStrv inputs, exclude, rising, falling, require;
     int method, preset, fitness, topology;
     double time_s, patience_s, checkpoint_every_s, holdout, floor;
-    uint64_t generations, seed, split_seed, islands, threads, migration_interval, pick;
+    uint64_t generations, seed, split_seed, islands, threads, migration_interval, pick, most_rows;
     bool refit, overwrite, require_stages;
     ge_settings ge;
     nn_settings nn; /* Without those that `ge` holds for both. */

@@ -45,8 +45,10 @@ const setting settings_table[] = {
      "seeds the search"},
     {"population", COUNT(ge.population, "16", 2, 100000), 0, "Search",
      "individuals on each island; for nn's paper, on all together"},
+    {"max-rows", COUNT(most_rows, "250000", 100, 1e12), 0, "Search",
+     "the most training rows that the search learns from; errors are still of all rows"},
     {"sample-rows", COUNT(ge.sample_rows, "8192", 0, 1e12), GE | NN, "Search",
-     "the most rows that one round of the search draws; 0 for all"},
+     "the most rows that one round of the search draws from those; 0 for all of them"},
 
     {"table", PATH(table, "FILE"), RUN, "Data",
      "the training table, CSV or HDF5"},

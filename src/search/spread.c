@@ -68,16 +68,15 @@ static double widening(double level, double share, size_t folds)
     return sqrt(1 - share + share * ratio * ratio * (1 + 1 / (double)folds));
 }
 
-void spread_calibrate(model *chosen, const problem *task, const GArray *unseen)
+void spread_calibrate(model *chosen, const problem *task, const double *predicted,
+                      const GArray *unseen)
 {
     g_autoptr(GArray) cases = g_array_new(FALSE, FALSE, sizeof(prediction));
     g_array_append_vals(cases, unseen->data, unseen->len);
     /* Each held-out row counts as much as a training row does. */
     size_t step = unseen->len ? MAX(1, task->training_rows / unseen->len)
                               : 1 + task->held_out_rows / CALIBRATION_ROWS;
-    g_autofree double *predicted =
-        task->held_out_rows ? sample_predict(&task->training, chosen) : NULL;
-    for (size_t r = 0, position = 0; predicted && r < task->training.rows; r++)
+    for (size_t r = 0, position = 0; r < task->training.rows; r++)
         if (task->is_held_out[r] && position++ % step == 0 && isfinite(predicted[r]))
             g_array_append_vals(
                 cases, &(prediction){predicted[r], task->training.measured[r], HELD_OUT_FOLD}, 1);

@@ -5,6 +5,7 @@
 #include "search/problem.h"
 
 /* Sets the model's spread from its held-out rows and the search's unseen predictions. */
-void spread_calibrate(model *chosen, const problem *task, const GArray *unseen);
+void spread_calibrate(model *chosen, const problem *task, const double *predicted,
+                      const GArray *unseen);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -25,6 +26,19 @@ double *doubles_missing(double *values, size_t count)
     for (size_t i = 0; i < count; i++)
         values[i] = NAN;
     return values;
+}
+
+bool doubles_all_finite(const double *values, size_t count)
+{
+    /* A full exponent carries into the sign. Unlike isfinite, that compiles to vector code. */
+    const uint64_t exponent = UINT64_C(0x7ff) << 52, one = UINT64_C(1) << 52;
+    uint64_t carries = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits;
+        memcpy(&bits, &values[i], sizeof bits);
+        carries |= (bits & exponent) + one;
+    }
+    return carries >> 63 == 0;
 }
 
 bool doubles_check_room(const char *path, double rows, double columns, GError **error)

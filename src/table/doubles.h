@@ -11,6 +11,8 @@ double *doubles_resize(double *values, size_t count) __attribute__((returns_nonn
 /* The same, filled with missing values. */
 double *doubles_missing(double *values, size_t count);
 
+bool doubles_all_finite(const double *values, size_t count);
+
 /* Refuses a table of `path` with so many rows and columns, if memory cannot hold it. */
 bool doubles_check_room(const char *path, double rows, double columns, GError **error);
 

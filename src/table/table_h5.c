@@ -82,8 +82,9 @@ static quantity describe(const reader *in, const char *header, const char *datas
 /* Takes `about`, `values` and `texts`, even on failure. Without values, it is passed over. */
 static bool add(reader *in, quantity about, size_t rows, double *values, GPtrArray *texts)
 {
-    for (size_t row = 0; values && !texts && row < rows; row++)
-        values[row] = fabs(values[row]) == INFINITY ? NAN : values[row];
+    if (values && !texts && !doubles_all_finite(values, rows))
+        for (size_t row = 0; row < rows; row++)
+            values[row] = isfinite(values[row]) ? values[row] : NAN;
     if (!in->result)
         in->result = table_new(h5_path(in->file), rows);
     bool fits = true;

@@ -50,6 +50,25 @@ def test_the_papers_example_decodes():
     assert "unfinished" in run(*example, "--wraps", 0, status=1).stderr
 
 
+@pytest.mark.parametrize("method", ["ge", "nn", "grey"])
+def test_a_long_table_is_searched_on_a_draw_and_scored_whole(tmp_path, method):
+    table = write_table(tmp_path / "table.csv", lambda a, b, c: 5 + 3 * a * b, rows=4000, noise=0.01)
+    options = ["--target", "y", "--method", method, "--holdout", 0, "--max-rows", 800]
+    summary, done = fit(tmp_path / "run", table, *options, generations=20)
+    assert "learns from 800 of the 4000 training rows" in done.stderr
+    scored = json.loads(run("score", tmp_path / "run" / "model.json", table, "--json").stdout)
+    assert summary["errors"]["training"]["rows"] == 4000
+    assert summary["errors"]["training"]["rmse"] == pytest.approx(scored["rmse"])
+    assert scored["mape"] < 2
+
+
+def test_an_option_switches_off_a_job_files_flag(tmp_path):
+    write_table(tmp_path / "table.csv", lambda a, b, c: 5 + 3 * a * b)
+    (tmp_path / "job.YAML").write_text("table: table.csv\ntarget: y\nrefit: true\n")
+    assert fit(tmp_path / "on", tmp_path / "job.YAML", generations=2)[0]["settings"]["refit"]
+    assert not fit(tmp_path / "off", tmp_path / "job.YAML", "--no-refit", generations=2)[0]["settings"].get("refit")
+
+
 def test_the_reported_error_is_that_of_the_printed_formula(tmp_path):
     summary, done = fit(tmp_path, NODE, *COUNTERS, generations=150)
     held_out = summary["errors"]["held_out"]

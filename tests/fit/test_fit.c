@@ -145,11 +145,35 @@ static void errors_match_their_definitions(G_GNUC_UNUSED void **state)
     assert_close(errors.max_error, 2, 0);
 }
 
+static void thinning_keeps_what_each_fold_counts_for(void **state)
+{
+    fixture *self = *state;
+    double ones[ROWS], before[FOLDS] = {0}, after[FOLDS] = {0};
+    size_t counts[FOLDS] = {0};
+    for (size_t r = 0; r < ROWS; r++)
+        before[self->fold[r]] += ones[r] = self->weight[r] > 0;
+    sample even = self->rows;
+    even.weight = ones;
+    g_auto(drawn_sample) thinned = sample_thin(&even, 640);
+    for (size_t r = 0; r < thinned.view.rows; r++) {
+        assert_true(fabs(4 + 2 * thinned.columns[0][r] - 3 * thinned.columns[1][r] -
+                         thinned.measured[r]) < 1.5);
+        after[thinned.fold[r]] += thinned.weight[r];
+        counts[thinned.fold[r]]++;
+    }
+    assert_true(before[0] > 160 && before[FOLDS - 1] < 160);
+    for (size_t f = 0; f < FOLDS; f++) {
+        assert_close((double)counts[f], MIN(before[f], 160), 0);
+        assert_close(after[f], before[f], 1e-12);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cross_validation_equals_refitting),
         cmocka_unit_test(a_subsample_weighs_as_much_as_the_whole),
+        cmocka_unit_test(thinning_keeps_what_each_fold_counts_for),
         cmocka_unit_test(repeated_terms_do_not_break_the_final_fit),
         cmocka_unit_test(errors_match_their_definitions),
     };

@@ -37,9 +37,9 @@ static void legs_start_short_and_are_bounded(G_GNUC_UNUSED void **state)
 static void a_long_table_leaves_time_to_finish(G_GNUC_UNUSED void **state)
 {
     assert_close(pace_budget(30, 1, 0, 1, 1000), 30, 1e-4);
-    assert_close(pace_budget(30, 1, 0, 1, 10000000), 27, 1e-9);
-    assert_close(pace_budget(30, 0.5, 0, 2, 10000000), 10.5, 1e-9);
-    assert_close(pace_budget(30, 1, 1, 2, 10000000), 27, 1e-9);
+    assert_close(pace_budget(30, 1, 0, 1, 10000000), 28, 1e-9);
+    assert_close(pace_budget(30, 0.5, 0, 2, 10000000), 12, 1e-9);
+    assert_close(pace_budget(30, 1, 1, 2, 10000000), 28, 1e-9);
     assert_close(pace_budget(2, 1, 0, 1, 10000000), 0.5, 1e-9);
 }
 
