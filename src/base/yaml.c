@@ -168,6 +168,12 @@ static yaml_value *read_value(loader *in, const yaml_event_t *start, int level)
     return g_steal_pointer(&self);
 }
 
+bool yaml_names_file(const char *path)
+{
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+    return g_str_has_suffix(lower, ".yaml") || g_str_has_suffix(lower, ".yml");
+}
+
 yaml_value *yaml_load(const char *path, GError **error)
 {
     g_autofree char *text = file_read_text(path, MOST_BYTES, error);

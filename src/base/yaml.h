@@ -17,6 +17,8 @@ struct yaml_value {
     yaml_value **items; /* A list's items or a map's values, in the file's order. */
 };
 
+bool yaml_names_file(const char *path); /* Whether it ends in .yaml or .yml, in any case. */
+
 /* Reads the one document in `path`. Aliases are copied out and `<<` merges maps. Refuses repeated
  * keys, and more than 1 MiB, 32 levels or 100,000 values. */
 yaml_value *yaml_load(const char *path, GError **error);

@@ -1,17 +1,13 @@
 #include "telemetry/align.h"
 #include "base/file.h"
 #include "base/number.h"
+#include "base/yaml.h"
 #include "cli/cli.h"
 #include "report/alignment.h"
 #include "table/lines.h"
 #include "table/table_h5.h"
 
 #include <sys/stat.h>
-
-static bool is_recipe(const char *path)
-{
-    return g_str_has_suffix(path, ".yaml") || g_str_has_suffix(path, ".yml");
-}
 
 static bool is_aligned_table(const char *path)
 {
@@ -36,7 +32,7 @@ static bool check_output(const recipe *plan, const char *out, GError **error)
         return error_at(
             error, out, 0,
             "exists, and is not a table that align wrote; remove it, or give another --out");
-    return !is_recipe(out) || error_at(error, out, 0, "--out names the table, not a recipe");
+    return !yaml_names_file(out) || error_at(error, out, 0, "--out names the table, not a recipe");
 }
 
 static recipe *make_plan(GStrv paths, const recipe_defaults *defaults, const char *period,
@@ -45,16 +41,17 @@ static recipe *make_plan(GStrv paths, const recipe_defaults *defaults, const cha
     double period_s = 0;
     bool usable = true;
     for (GStrv path = paths; usable && paths[1] && *path; path++)
-        usable = !is_recipe(*path) || error_input(error, "give one recipe, or logs, but not both");
+        usable =
+            !yaml_names_file(*path) || error_input(error, "give one recipe, or logs, but not both");
     if (usable && period && !(number_parse_duration(period, &period_s) && period_s > 0))
         usable = error_input(error, "--period: expected a duration such as 100ms or 1s, found '%s'",
                              period);
     if (usable && offset && !g_str_equal(offset, "auto"))
         usable = error_input(
             error, "--offset takes only 'auto'; a fixed offset belongs to one log, in a recipe");
-    recipe *plan = !usable             ? NULL
-                   : is_recipe(*paths) ? recipe_read(*paths, defaults, error)
-                                       : recipe_for_logs(paths, defaults, error);
+    recipe *plan = !usable                   ? NULL
+                   : yaml_names_file(*paths) ? recipe_read(*paths, defaults, error)
+                                             : recipe_for_logs(paths, defaults, error);
     if (plan) {
         plan->period_s = period ? period_s : plan->period_s;
         plan->finds_offsets = offset != NULL;

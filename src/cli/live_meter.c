@@ -83,7 +83,7 @@ static bool check_input(const live_meter *self, const quantity *wanted, const qu
                         GError **error)
 {
     const char *path = self->log->path;
-    if (g_strcmp0(wanted->unit, live->unit) != 0)
+    if (!units_equal(wanted->unit, live->unit))
         return error_at(error, path, 0, "it takes '%s' in %s, and the sensor gives %s",
                         wanted->name, wanted->unit ? wanted->unit : "no stated unit",
                         live->unit ? live->unit : "a plain number");
@@ -144,7 +144,7 @@ bool live_meter_ready(const live_meter *self, double time_s)
     for (guint i = 0; i < self->needed->len; i++) {
         const series *each = self->needed->pdata[i];
         if (!each->count || each->timeline->at[each->count - 1].end < epoch_s)
-            return sample_monotonic_now() > time_s + self->patience_s;
+            return clock_monotonic_s() > time_s + self->patience_s;
     }
     return true;
 }

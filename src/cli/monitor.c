@@ -86,12 +86,12 @@ static void follow(monitor *self, double first_turn_s)
 {
     double turn = floor((self->start_s - first_turn_s) / self->period_s + 0.5) + 1;
     for (bool running = true; running;) {
-        double due_s = first_turn_s + turn * self->period_s, now_s = sample_monotonic_now();
+        double due_s = first_turn_s + turn * self->period_s, now_s = clock_monotonic_s();
         running =
             session_wait(&self->run, now_s < due_s ? due_s + first_look_s : now_s + next_look_s);
         /* With no command to look after, a closed pipe ends the run. */
         running &= !self->fault || self->run.plan.command;
-        now_s = sample_monotonic_now();
+        now_s = clock_monotonic_s();
         if (!running)
             sampler_stop(self->run.sensors);
         take_samples(self);
@@ -136,7 +136,7 @@ static bool watch(monitor *self, const char *out, GError **error)
         return error_failed(error, "%s: cannot write: %s", out, g_strerror(errno));
     write_line(self, "time [s],power [W],energy [J]\n");
     if (!self->fault) {
-        self->reached_s = self->start_s = sample_monotonic_now();
+        self->reached_s = self->start_s = clock_monotonic_s();
         session_release(&self->run);
         follow(self, first_turn_s);
         conclude(self);

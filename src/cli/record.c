@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "base/yaml.h"
 #include "cli/campaign.h"
 #include "cli/cli.h"
 #include "cli/placement.h"
@@ -113,15 +114,15 @@ static bool record_run(const recorder *self, session *run, const session_plan *p
         return false;
     sampler_start(run->sensors, first_sample_patience_s);
     session_release(run);
-    double joined_s = sample_monotonic_now() + joining_s;
+    double joined_s = clock_monotonic_s() + joining_s;
     bool failing = false;
     do
         save(run, file, &failing);
-    while (session_wait(run, sample_monotonic_now() + flush_every_s));
+    while (session_wait(run, clock_monotonic_s() + flush_every_s));
     /* After a failure, the launcher must hear of it at once. */
-    while (self->place.shared && (sample_monotonic_now() < joined_s || placement_others_run()) &&
+    while (self->place.shared && (clock_monotonic_s() < joined_s || placement_others_run()) &&
            !run->status && !run->interruption && !run->expired) {
-        session_wait(run, sample_monotonic_now() + 0.1);
+        session_wait(run, clock_monotonic_s() + 0.1);
         save(run, file, &failing);
     }
     save(run, file, &failing);
@@ -204,8 +205,7 @@ static bool record_campaign(const recorder *self, const GArray *runs, GError **e
 
 static bool names_campaign(GStrv arguments)
 {
-    return arguments[0] && !arguments[1] &&
-           (g_str_has_suffix(arguments[0], ".yaml") || g_str_has_suffix(arguments[0], ".yml"));
+    return arguments[0] && !arguments[1] && yaml_names_file(arguments[0]);
 }
 
 static int run(const cli_command *command, char **argv, GError **error)

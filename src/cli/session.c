@@ -136,7 +136,7 @@ void session_clear(session *self)
 void session_release(session *self)
 {
     if (self->plan.limit_s > 0)
-        self->deadline_s = sample_monotonic_now() + self->plan.limit_s;
+        self->deadline_s = clock_monotonic_s() + self->plan.limit_s;
     /* It fails only if the process is dead, which session_wait then finds. */
     if (self->gate && write(self->gate, "", 1) < 0)
         kill(self->process, SIGKILL);
@@ -199,14 +199,14 @@ bool session_wait(session *self, double until_s)
 {
     bool was_over = self->over;
     do {
-        double left_s = MAX(MIN(until_s, self->deadline_s) - sample_monotonic_now(), 0);
+        double left_s = MAX(MIN(until_s, self->deadline_s) - clock_monotonic_s(), 0);
         struct timespec timeout = {(time_t)left_s, (long)(fmod(left_s, 1) * 1e9)};
         siginfo_t received;
         if (sigtimedwait(&original.awaited, &received, &timeout) > 0)
             handle(self, &received);
-        else if (sample_monotonic_now() >= self->deadline_s)
+        else if (clock_monotonic_s() >= self->deadline_s)
             expire(self);
-    } while (self->over == was_over && sample_monotonic_now() < until_s);
+    } while (self->over == was_over && clock_monotonic_s() < until_s);
     return !self->over;
 }
 

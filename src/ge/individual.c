@@ -26,9 +26,8 @@ static double term_price(const brood *self, size_t number)
 {
     const prices *costs = &self->shop->prices;
     const term *priced = self->terms[number];
-    double price = costs->node * (double)(priced->formula.count + JOINING_NODES);
-    for (size_t n = 0; n < priced->formula.count; n++)
-        price += priced->formula.nodes[n].op == EXPR_EXP ? costs->growth : 0;
+    double price = costs->node * (double)(priced->formula.count + JOINING_NODES) +
+                   costs->growth * (double)priced->exponentials;
     if (costs->swing == 0)
         return price;
     double swings = priced->swing / sqrt(gram_variance(self->gram, number));

@@ -65,6 +65,9 @@ term *term_new(const workshop *shop, const genome *genes)
     self->constant_count = expr_set_tunables(&own->parsed, genes->constants);
     self->formula = expr_copy(&own->parsed);
     self->hash = expr_hash(expr_root(&self->formula));
+    self->exponentials = 0;
+    for (size_t n = 0; n < self->formula.count; n++)
+        self->exponentials += self->formula.nodes[n].op == EXPR_EXP;
     self->signs = language_allowed_signs(tongue, &self->formula);
     if (!self->signs || !probe(self, shop, own))
         return NULL;

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     genome genes;
     grammar_choice choices[MOST_CODONS];
-    size_t constant_count;
+    size_t constant_count, exponentials;
     expr formula;     /* Over the matrix's columns. */
     uint64_t hash;    /* Of the formula. */
     uint64_t meaning; /* Equal for terms that differ only in how they are written, or in scale. */

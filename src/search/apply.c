@@ -4,19 +4,11 @@
 #include "table/doubles.h"
 #include "telemetry/units.h"
 
-/* However each is spelt, as in "W" and "Watts". */
-static bool same_unit(const char *one, const char *other)
-{
-    double factors[2];
-    return g_strcmp0(units_standard(one, &factors[0]), units_standard(other, &factors[1])) == 0 &&
-           factors[0] == factors[1];
-}
-
 const table_column *apply_require(const table *source, const quantity *about, GError **error)
 {
     const table_column *column = table_require_numbers(source, about->name, error);
     if (!column || !about->unit || !column->about.unit ||
-        same_unit(about->unit, column->about.unit))
+        units_equal(about->unit, column->about.unit))
         return column;
     error_set_at(error, table_source(source), 0, "'%s' is in %s, and the model takes it in %s",
                  about->name, column->about.unit, about->unit);

@@ -173,8 +173,7 @@ static bool read_stage(job *self, const sources *from, const char *table, GError
 
 job *job_load(const char *path, const char *const *options, GError **error)
 {
-    g_autofree char *lower = g_ascii_strdown(path, -1);
-    bool is_job = g_str_has_suffix(lower, ".yaml") || g_str_has_suffix(lower, ".yml");
+    bool is_job = yaml_names_file(path);
     g_autoptr(yaml_value) top = is_job ? yaml_load(path, error) : NULL;
     if (is_job && (!top || !check_keys(top, "stages", error)))
         return NULL;

@@ -65,7 +65,7 @@ static bool write_model(search *self, bool finished, GError **error)
 
 static bool conclude(search *self, const running_stage *stage, bool finished, GError **error)
 {
-    double start_s = search_monotonic_s();
+    double start_s = clock_monotonic_s();
     g_autoptr(GPtrArray) finalists = archipelago_gather(stage->islands, GATHER_FINALISTS);
     g_autoptr(GPtrArray) histories = archipelago_gather(stage->islands, GATHER_HISTORY);
     if (comm_rank() != 0)
@@ -78,7 +78,7 @@ static bool conclude(search *self, const running_stage *stage, bool finished, GE
     uint64_t data_hash = checkpoint_stage(self->saved, stage->number)->data_hash;
     json_object_set_new(record, "generations", json_integer((json_int_t)stage->now.generations));
     json_object_set_new(record, "data_hash", json_sprintf("%016" PRIx64, data_hash));
-    self->choosing_s += search_monotonic_s() - start_s;
+    self->choosing_s += clock_monotonic_s() - start_s;
 
     /* The job goes on without an earlier stage's file. */
     g_autoptr(GError) cause = NULL;

@@ -120,7 +120,7 @@ static void learn_allocation(search *self)
     if (isfinite(left_s))
         search_note(self, "The allocation ends in %.0f min; the search will be saved by then.",
                     left_s / 60);
-    self->allocation_end_s = fmin(search_monotonic_s() + left_s - fmin(left_s / 10, 120), INFINITY);
+    self->allocation_end_s = fmin(clock_monotonic_s() + left_s - fmin(left_s / 10, 120), INFINITY);
 }
 
 static json_t *announce_layout(const search *self)
@@ -168,7 +168,7 @@ bool search_run(job *whole, const search_listener *listener, json_t **summary, G
                    .held_out = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref),
                    .models = g_ptr_array_new_with_free_func((GDestroyNotify)model_free),
                    .records = records_new(),
-                   .launch_s = search_monotonic_s(),
+                   .launch_s = clock_monotonic_s(),
                    .status = json_object()};
     bool done = run(&self, whole, error);
     search_report_end(&self, *error);

@@ -12,13 +12,13 @@ static const double preview_share = 0.005;
 
 static double read_clock(search *self)
 {
-    return self->saved->times.elapsed_s = search_monotonic_s() - self->origin_s;
+    return self->saved->times.elapsed_s = clock_monotonic_s() - self->origin_s;
 }
 
 /* The clock starts in the latest stage of the checkpoint, when that has been restored. */
 static void start_clock(search *self)
 {
-    double now_s = search_monotonic_s();
+    double now_s = clock_monotonic_s();
     self->loading_s = now_s - self->launch_s - self->choosing_s;
     self->origin_s = now_s - self->saved->times.elapsed_s;
     /* An early first one puts a model on disk, and shows at once if it cannot be written. */
@@ -71,7 +71,7 @@ static void note_progress(search *self)
 
 static void evolve(search *self, running_stage *stage, pace_order order)
 {
-    double start_s = search_monotonic_s();
+    double start_s = clock_monotonic_s();
     uint64_t before = stage->now.generations;
     deadline limit = {isfinite(order.cut_s) ? (gint64)ceil((start_s + order.cut_s) * 1e6)
                                             : G_MAXINT64,
@@ -79,7 +79,7 @@ static void evolve(search *self, running_stage *stage, pace_order order)
     stage->now = archipelago_advance(stage->islands, order.until, &limit);
     if (comm_rank() != 0)
         return;
-    double leg_s = search_monotonic_s() - start_s;
+    double leg_s = clock_monotonic_s() - start_s;
     stage->evolving_s += leg_s;
     search_times *times = &self->saved->times;
     times->computing_s += stage->now.computing_s;
@@ -102,26 +102,26 @@ static bool rank_0_says(bool answer)
 
 static void preview(search *self, running_stage *stage)
 {
-    double start_s = search_monotonic_s();
+    double start_s = clock_monotonic_s();
     g_autoptr(GError) cause = NULL;
     if (!stage_preview(self, stage, &cause))
         search_note(self, "Warning: the best model so far was not written: %s.", cause->message);
-    stage->preview_due_s = start_s + (search_monotonic_s() - start_s) / preview_share;
+    stage->preview_due_s = start_s + (clock_monotonic_s() - start_s) / preview_share;
 }
 
 static void save_on_the_way(search *self, running_stage *stage, bool with_model)
 {
-    double start_s = search_monotonic_s();
+    double start_s = clock_monotonic_s();
     g_autoptr(GError) cause = NULL;
     bool saved = stage_save(self, stage, &cause);
     if (!saved)
         search_note(self, "Warning: no checkpoint was written, and any earlier one is kept: %s.",
                     cause->message);
-    if (rank_0_says(with_model && saved && search_monotonic_s() >= stage->preview_due_s))
+    if (rank_0_says(with_model && saved && clock_monotonic_s() >= stage->preview_due_s))
         preview(self, stage);
     if (comm_rank() != 0)
         return;
-    self->saving_s = search_monotonic_s() - start_s;
+    self->saving_s = clock_monotonic_s() - start_s;
     self->saved->times.io_s += self->saving_s;
     read_clock(self);
     stage->pace.checkpoint_generations = stage->now.generations;

@@ -2,6 +2,7 @@
 #ifndef SEARCH_STAGE_H
 #define SEARCH_STAGE_H
 
+#include "base/clock.h"
 #include "island/archipelago.h"
 #include "search/checkpoint.h"
 #include "search/lock.h"
@@ -51,11 +52,6 @@ typedef struct {
     double preview_due_s;
     size_t table_rows;
 } running_stage;
-
-static inline double search_monotonic_s(void)
-{
-    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
-}
 
 /* Tells the listener, on rank 0. */
 void search_note(const search *self, const char *format, ...) G_GNUC_PRINTF(2, 3);

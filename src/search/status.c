@@ -18,7 +18,7 @@ static void write_status(search *self, const char *state)
     json_object_update(status, self->status);
     g_autofree char *path = g_build_filename(job_last(self->whole)->out, "status.json", NULL);
     json_file_write(status, path, NULL);
-    self->status_due_s = search_monotonic_s() + STATUS_EVERY_S;
+    self->status_due_s = clock_monotonic_s() + STATUS_EVERY_S;
 }
 
 /* To the end of the job, if later stages' generations take as long as this one's. */
@@ -62,7 +62,7 @@ void stage_report(search *self, const running_stage *stage, bool is_final)
                   "best_error", json_number(now->best_error), "evaluations",
                   (json_int_t)now->evaluations, "generations_per_s", json_number(1 / generation_s),
                   "evaluations_per_s", json_number(rate)));
-    if (!is_final && search_monotonic_s() >= self->status_due_s)
+    if (!is_final && clock_monotonic_s() >= self->status_due_s)
         write_status(self, "running");
 }
 

@@ -78,9 +78,9 @@ bool recording_flush(recording *self, GError **error)
             return cannot_write(self, error);
         g_byte_array_remove_range(self->pending, 0, (guint)written);
     }
-    if (sample_monotonic_now() - self->synced_s < sync_every_s)
+    if (clock_monotonic_s() - self->synced_s < sync_every_s)
         return true;
-    self->synced_s = sample_monotonic_now();
+    self->synced_s = clock_monotonic_s();
     return fdatasync(self->descriptor) == 0 || cannot_write(self, error);
 }
 

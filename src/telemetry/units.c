@@ -86,6 +86,13 @@ const char *units_standard(const char *unit, double *factor)
     return units[index].standard;
 }
 
+bool units_equal(const char *one, const char *other)
+{
+    double factors[2];
+    return g_strcmp0(units_standard(one, &factors[0]), units_standard(other, &factors[1])) == 0 &&
+           factors[0] == factors[1];
+}
+
 const char *units_in_name(const char *name)
 {
     const char *word = name + strlen(name);

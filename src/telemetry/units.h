@@ -8,6 +8,8 @@
  * is, with a factor of 1; NULL and "" give NULL. */
 const char *units_standard(const char *unit, double *factor);
 
+bool units_equal(const char *one, const char *other); /* However spelt, as "W" and "Watts". */
+
 /* The unit that a name such as "power_w" or "energy_uj" ends in, or NULL. */
 const char *units_in_name(const char *name);
 

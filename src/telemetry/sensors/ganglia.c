@@ -44,7 +44,7 @@ static bool download(const struct addrinfo *from, GString *xml, double deadline_
 
 static bool fetch(const ganglia *self, GString *xml, GError **error)
 {
-    double deadline_s = sample_monotonic_now() + SENSOR_TIMEOUT_S;
+    double deadline_s = clock_monotonic_s() + SENSOR_TIMEOUT_S;
     struct addrinfo *found, hints = {.ai_socktype = SOCK_STREAM};
     int status = getaddrinfo(self->host, self->port, &hints, &found);
     if (status != 0)

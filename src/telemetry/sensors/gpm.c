@@ -76,7 +76,7 @@ static int read_gpu(const nvidia *library, watch *self, readings *out)
 static bool read_gpm(void *state, readings *out, GError **error)
 {
     gpm *self = state;
-    double early_s = self->last_s + least_interval_s - sample_monotonic_now();
+    double early_s = self->last_s + least_interval_s - clock_monotonic_s();
     if (early_s > 0)
         g_usleep((gulong)(early_s * G_USEC_PER_SEC));
     bool whole = true;
@@ -87,7 +87,7 @@ static bool read_gpm(void *state, readings *out, GError **error)
             whole =
                 error_failed(error, "%s: %s", each->gpu->name, self->library.error_text(status));
     }
-    self->last_s = sample_monotonic_now();
+    self->last_s = clock_monotonic_s();
     return whole;
 }
 

@@ -90,7 +90,7 @@ static bool run(const meter *self, GString *output, GError **error)
     int cause = spawn(self, ends[1], &process);
     close(ends[1]);
     if (cause == 0) {
-        double deadline_s = sample_monotonic_now() + SENSOR_TIMEOUT_S;
+        double deadline_s = clock_monotonic_s() + SENSOR_TIMEOUT_S;
         if (!sensor_receive(ends[0], output, MOST_BYTES, deadline_s)) {
             cause = errno;
             kill(-process, SIGKILL);

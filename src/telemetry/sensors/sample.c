@@ -44,11 +44,6 @@ void sample_free(sample *self)
     g_free(self);
 }
 
-double sample_monotonic_now(void)
-{
-    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
-}
-
 double sample_epoch_now(void)
 {
     return (double)g_get_real_time() / G_USEC_PER_SEC;

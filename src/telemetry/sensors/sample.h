@@ -2,6 +2,7 @@
 #ifndef TELEMETRY_SENSORS_SAMPLE_H
 #define TELEMETRY_SENSORS_SAMPLE_H
 
+#include "base/clock.h"
 #include "telemetry/log.h"
 
 /* One quantity of one device. */
@@ -31,9 +32,7 @@ sample *sample_new(const char *sensor);
 void sample_free(sample *self); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sample, sample_free)
 
-/* The two clocks, in seconds. */
-double sample_monotonic_now(void);
-double sample_epoch_now(void);
+double sample_epoch_now(void); /* In seconds. */
 
 /* Turns samples into the series of a log. Their times are the monotonic clock's, moved to epoch
  * time as it stood at the first sample, so that setting the date cannot bend a rate. */

@@ -93,7 +93,7 @@ static gint64 microseconds(double seconds)
 static void push_note(worker *self, char *text)
 {
     sample *note = sample_new(self->choice->name);
-    note->monotonic_s = sample_monotonic_now();
+    note->monotonic_s = clock_monotonic_s();
     note->epoch_s = sample_epoch_now();
     note->note = text;
     g_queue_push_tail(&self->owner->samples, note);
@@ -119,9 +119,9 @@ static sample *take_round(worker *self, void *state, readings *out)
 {
     g_autoptr(GError) fault = NULL;
     readings_begin(out, self->choice->name);
-    double epoch_s = sample_epoch_now(), begun_s = sample_monotonic_now();
+    double epoch_s = sample_epoch_now(), begun_s = clock_monotonic_s();
     self->choice->type->read(state, out, &fault);
-    double took_s = sample_monotonic_now() - begun_s;
+    double took_s = clock_monotonic_s() - begun_s;
     sample *round = out->round;
     round->monotonic_s = begun_s + took_s / 2;
     round->epoch_s = epoch_s + took_s / 2;
@@ -147,7 +147,7 @@ static void follow_schedule(worker *self, void *state)
         g_cond_wait(&self->ordered, &owner->lock);
     for (bool last = false; !last && self->order != QUIT;) {
         last = self->order == FINISH;
-        self->reading_since_s = sample_monotonic_now();
+        self->reading_since_s = clock_monotonic_s();
         g_mutex_unlock(&owner->lock);
         sample *round = take_round(self, state, &out);
         g_mutex_lock(&owner->lock);
@@ -159,7 +159,7 @@ static void follow_schedule(worker *self, void *state)
         self->stage = SAMPLING;
         g_cond_signal(&owner->progressed);
 
-        double turn = floor((sample_monotonic_now() - owner->start_s) / self->period_s) + 1;
+        double turn = floor((clock_monotonic_s() - owner->start_s) / self->period_s) + 1;
         gint64 due = microseconds(owner->start_s + turn * self->period_s);
         while (self->order == RUN && g_cond_wait_until(&self->ordered, &owner->lock, due))
             continue;
@@ -215,7 +215,7 @@ static double period_for(const sensor_type *type, double period_s)
 /* With the lock held. Those known to be stuck are not waited for. */
 static void await_stage(sampler *self, stage wanted, double patience_s)
 {
-    gint64 deadline = microseconds(sample_monotonic_now() + patience_s);
+    gint64 deadline = microseconds(clock_monotonic_s() + patience_s);
     for (guint i = 0; i < self->choices->len; i++)
         while (self->workers[i].stage < wanted && !self->workers[i].reported_stuck &&
                g_cond_wait_until(&self->progressed, &self->lock, deadline))
@@ -302,7 +302,7 @@ sensor_status sampler_status(sampler *self, size_t index)
 
 double sampler_start(sampler *self, double patience_s)
 {
-    self->start_s = sample_monotonic_now();
+    self->start_s = clock_monotonic_s();
     order_all(self, RUN, SAMPLING, patience_s);
     return self->start_s;
 }
@@ -324,7 +324,7 @@ sample *sampler_take(sampler *self)
     for (guint i = 0; g_queue_is_empty(&self->samples) && i < self->choices->len; i++) {
         worker *each = &self->workers[i];
         if (each->reading_since_s > 0 && !each->reported_stuck &&
-            sample_monotonic_now() - each->reading_since_s > stuck_after_s) {
+            clock_monotonic_s() - each->reading_since_s > stuck_after_s) {
             each->reported_stuck = true;
             push_note(each, g_strdup_printf("no answer for %.0f s; the other sensors go on",
                                             stuck_after_s));

@@ -99,7 +99,7 @@ GArray *sensor_cpu_list(const char *text)
 
 static bool await_input(int descriptor, double deadline_s)
 {
-    double left_s = deadline_s - sample_monotonic_now();
+    double left_s = deadline_s - clock_monotonic_s();
     errno = ETIMEDOUT;
     return left_s > 0 && poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, (int)(left_s * 1e3)) > 0;
 }
