@@ -74,7 +74,7 @@ void live_meter_free(live_meter *self)
     g_free(self);
 }
 
-void live_meter_add(live_meter *self, const sample *next)
+void live_meter_add(live_meter *self, const sensor_sample *next)
 {
     sample_feed_add(self->feed, next);
 }

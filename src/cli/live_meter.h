@@ -14,7 +14,7 @@ live_meter *live_meter_new(const model *predictor, const char *path, sensor_sett
 void live_meter_free(live_meter *self); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(live_meter, live_meter_free)
 
-void live_meter_add(live_meter *self, const sample *next);
+void live_meter_add(live_meter *self, const sensor_sample *next);
 
 /* Given a sample from each sensor, refuses a model with an input that they cannot supply in its
  * unit and kind. Closes the sensors that no input needs. */

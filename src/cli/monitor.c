@@ -77,7 +77,7 @@ static void add_row(monitor *self, double end_s)
 
 static void take_samples(monitor *self)
 {
-    for (sample *next; (next = session_take(&self->run)); sample_free(next))
+    for (sensor_sample *next; (next = session_take(&self->run)); sensor_sample_free(next))
         live_meter_add(self->meter, next);
 }
 

@@ -53,15 +53,15 @@ static bool list(sensor_settings *settings, GError **error)
         return false;
     sampler_start(probe.sensors, SENSOR_TIMEOUT_S + 1);
     g_autoptr(GHashTable) firsts =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)sample_free);
-    for (sample *next; (next = sampler_take(probe.sensors));)
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)sensor_sample_free);
+    for (sensor_sample *next; (next = sampler_take(probe.sensors));)
         if (g_hash_table_contains(firsts, next->sensor))
-            sample_free(next);
+            sensor_sample_free(next);
         else
             g_hash_table_insert(firsts, next->sensor, next);
     for (size_t i = 0; i < sampler_count(probe.sensors); i++) {
         sensor_status each = sampler_status(probe.sensors, i);
-        const sample *first = g_hash_table_lookup(firsts, each.name);
+        const sensor_sample *first = g_hash_table_lookup(firsts, each.name);
         printf("%s: %s\n", each.name,
                first && first->added->len ? "available"
                : each.absent              ? "absent"
@@ -85,7 +85,7 @@ static bool list(sensor_settings *settings, GError **error)
 /* A full disk is reported once and retried, and never ends the command. */
 static void save(session *run, recording *file, bool *failing)
 {
-    for (sample *next; (next = session_take(run)); sample_free(next))
+    for (sensor_sample *next; (next = session_take(run)); sensor_sample_free(next))
         recording_add(file, next);
     g_autoptr(GError) fault = NULL;
     if (!recording_flush(file, &fault) && !*failing)

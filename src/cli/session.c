@@ -233,9 +233,9 @@ void session_explain(session *self)
                  g_string_append(absent, " ('evowatt record --list' says why)")->str);
 }
 
-sample *session_take(session *self)
+sensor_sample *session_take(session *self)
 {
-    sample *next = sampler_take(self->sensors);
+    sensor_sample *next = sampler_take(self->sensors);
     if (next && next->note)
         cli_note("%s: %s", next->sensor, next->note);
     return next;

@@ -48,7 +48,7 @@ bool session_wait(session *self, double until_s);
 void session_explain(session *self);
 
 /* As sampler_take, and prints the sample's note. */
-sample *session_take(session *self);
+sensor_sample *session_take(session *self);
 
 /* Ends this process by signal `number`, unless that is 0, as the command was ended. */
 void session_die_by(int number);

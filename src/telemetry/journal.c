@@ -45,7 +45,7 @@ static channel take_channel(bytes_reader *in)
     return each;
 }
 
-void journal_pack(GByteArray *out, const sample *next)
+void journal_pack(GByteArray *out, const sensor_sample *next)
 {
     g_autoptr(GByteArray) body = g_byte_array_new();
     bytes_put_text(body, next->sensor);
@@ -61,7 +61,7 @@ void journal_pack(GByteArray *out, const sample *next)
     bytes_put_block(out, body->data, body->len);
 }
 
-sample *journal_next(FILE *file)
+sensor_sample *journal_next(FILE *file)
 {
     struct {
         uint64_t hash, size;
@@ -74,7 +74,7 @@ sample *journal_next(FILE *file)
 
     bytes_reader in = {.next = body, .left = head.size};
     g_autofree char *sensor = bytes_take_text(&in);
-    g_autoptr(sample) next = sample_new(sensor);
+    g_autoptr(sensor_sample) next = sensor_sample_new(sensor);
     next->monotonic_s = bytes_take_double(&in);
     next->epoch_s = bytes_take_double(&in);
     next->note = take_optional(&in);

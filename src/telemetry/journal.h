@@ -6,9 +6,9 @@
 
 #include <stdio.h>
 
-void journal_pack(GByteArray *out, const sample *next);
+void journal_pack(GByteArray *out, const sensor_sample *next);
 
 /* The next sample in `file`; NULL at its end or at one that is torn. The caller frees it. */
-sample *journal_next(FILE *file);
+sensor_sample *journal_next(FILE *file);
 
 #endif

@@ -61,7 +61,7 @@ void recording_free(recording *self)
     g_free(self);
 }
 
-void recording_add(recording *self, const sample *next)
+void recording_add(recording *self, const sensor_sample *next)
 {
     /* The disk has been full for long. Later samples need the channels that one introduces. */
     if (self->pending->len > MOST_PENDING_BYTES && !next->added->len)
@@ -108,7 +108,7 @@ static void write_block(h5_file *file, sensor_group *self)
     g_array_set_size(self->block, 0);
 }
 
-static void add_row(h5_file *file, GHashTable *groups, const sample *next)
+static void add_row(h5_file *file, GHashTable *groups, const sensor_sample *next)
 {
     sensor_group *to = g_hash_table_lookup(groups, next->sensor);
     if (!to) {
@@ -158,7 +158,7 @@ static void convert(FILE *journal, h5_file *file)
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_group);
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     h5_put_group(file, "sensors");
-    for (sample *next; (next = journal_next(journal)); sample_free(next)) {
+    for (sensor_sample *next; (next = journal_next(journal)); sensor_sample_free(next)) {
         if (next->note)
             g_ptr_array_add(notes, g_strjoin(": ", next->sensor, next->note, NULL));
         if (next->values->len)

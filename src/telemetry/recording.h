@@ -23,7 +23,7 @@ recording *recording_create(const char *path, const char *workload, const char *
 void recording_free(recording *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(recording, recording_free)
 
-void recording_add(recording *self, const sample *next);
+void recording_add(recording *self, const sensor_sample *next);
 
 /* Writes what was added, and syncs it every few seconds. After a failure, the next call retries. */
 bool recording_flush(recording *self, GError **error);

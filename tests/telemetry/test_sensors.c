@@ -93,7 +93,7 @@ static void a_journal_and_its_finished_file_read_alike(G_GNUC_UNUSED void **stat
     readings out = {.channels = channels};
     for (int i = 0; i < ROUNDS; i++) {
         readings_begin(&out, "test");
-        g_autoptr(sample) round = out.round;
+        g_autoptr(sensor_sample) round = out.round;
         round->monotonic_s = 100 + i;
         round->epoch_s = 1.7e9 + i;
         if (i >= LATE)
@@ -121,7 +121,7 @@ static void every_sensor_that_opens_gives_a_first_and_a_last_sample(G_GNUC_UNUSE
         size_t opened = 0, rounds = 0;
         for (size_t i = 0; i < sampler_count(sensors); i++)
             opened += sampler_status(sensors, i).opened;
-        for (sample *next; (next = sampler_take(sensors)); sample_free(next))
+        for (sensor_sample *next; (next = sampler_take(sensors)); sensor_sample_free(next))
             rounds += next->values->len > 0;
         assert_true(opened >= 3);
         assert_int_equal(rounds, 2 * opened);

@@ -20,7 +20,7 @@ static bool read_journal(telemetry_log *log, sample_feed *feed, GError **error)
     if (!journal)
         return error_at(error, log->path, 0, "%s", g_strerror(errno));
     fseeko(journal, RECORDING_JOURNAL_AT, SEEK_SET);
-    for (sample *next; (next = journal_next(journal)); sample_free(next)) {
+    for (sensor_sample *next; (next = journal_next(journal)); sensor_sample_free(next)) {
         sample_feed_add(feed, next);
         if (next->note)
             log_note(log, "%s: %s", next->sensor, next->note);
@@ -80,7 +80,7 @@ static bool read_sensor(const h5_file *file, const char *sensor, sample_feed *fe
     g_autofree char *group = g_strconcat("sensors/", sensor, NULL);
     g_autofree char *name = g_strconcat(group, "/samples", NULL);
     h5_shape shape = h5_describe(file, name, NULL);
-    g_autoptr(sample) next = sample_new(sensor);
+    g_autoptr(sensor_sample) next = sensor_sample_new(sensor);
     if (shape.content != H5_NUMBERS || shape.columns <= RECORDING_CLOCKS ||
         !read_channels(file, group, shape.columns - RECORDING_CLOCKS, next->added))
         return error_at(error, h5_path(file), 0, "'%s' is damaged", group);

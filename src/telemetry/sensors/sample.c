@@ -24,16 +24,16 @@ void channels_add(GArray *channels, const channel *added)
     g_array_append_val(channels, copy);
 }
 
-sample *sample_new(const char *sensor)
+sensor_sample *sensor_sample_new(const char *sensor)
 {
-    sample *self = g_new(sample, 1);
-    *self = (sample){.sensor = g_strdup(sensor),
-                     .added = channels_new(),
-                     .values = g_array_new(FALSE, FALSE, sizeof(double))};
+    sensor_sample *self = g_new(sensor_sample, 1);
+    *self = (sensor_sample){.sensor = g_strdup(sensor),
+                            .added = channels_new(),
+                            .values = g_array_new(FALSE, FALSE, sizeof(double))};
     return self;
 }
 
-void sample_free(sample *self)
+void sensor_sample_free(sensor_sample *self)
 {
     if (!self)
         return;
@@ -95,7 +95,7 @@ static series *series_of(telemetry_log *log, const channel *from)
     return made;
 }
 
-static void compare_clocks(sample_feed *self, const sample *next)
+static void compare_clocks(sample_feed *self, const sensor_sample *next)
 {
     double offset_s = next->epoch_s - next->monotonic_s;
     if (isnan(self->offset_s))
@@ -108,7 +108,7 @@ static void compare_clocks(sample_feed *self, const sample *next)
              offset_s - self->offset_s);
 }
 
-void sample_feed_add(sample_feed *self, const sample *next)
+void sample_feed_add(sample_feed *self, const sensor_sample *next)
 {
     if (!next->values->len)
         return;

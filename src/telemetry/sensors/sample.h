@@ -26,11 +26,11 @@ typedef struct {
     GArray *added;  /* The channels that are new, which follow the sensor's earlier ones. */
     GArray *values; /* A raw double for each channel so far, NaN if it failed. None in a note. */
     char *note;     /* For the user; or NULL. */
-} sample;
+} sensor_sample;
 
-sample *sample_new(const char *sensor);
-void sample_free(sample *self); /* Accepts NULL. */
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sample, sample_free)
+sensor_sample *sensor_sample_new(const char *sensor);
+void sensor_sample_free(sensor_sample *self); /* Accepts NULL. */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sensor_sample, sensor_sample_free)
 
 double sample_epoch_now(void); /* In seconds. */
 
@@ -42,7 +42,7 @@ sample_feed *sample_feed_new(telemetry_log *log);
 void sample_feed_free(sample_feed *self); /* Accepts NULL. */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sample_feed, sample_feed_free)
 
-void sample_feed_add(sample_feed *self, const sample *next);
+void sample_feed_add(sample_feed *self, const sensor_sample *next);
 double sample_feed_time(const sample_feed *self, double monotonic_s); /* On the log's clock. */
 
 /* The series of `sensor`, or NULL if it has given none. */

@@ -78,7 +78,7 @@ static void clear_sampler(gpointer data)
     }
     g_free(self->workers);
     g_array_unref(self->choices);
-    g_queue_clear_full(&self->samples, (GDestroyNotify)sample_free);
+    g_queue_clear_full(&self->samples, (GDestroyNotify)sensor_sample_free);
     g_cond_clear(&self->progressed);
     g_mutex_clear(&self->lock);
     sensor_settings_unref(self->settings);
@@ -92,7 +92,7 @@ static gint64 microseconds(double seconds)
 /* With the lock held. Takes `text`. */
 static void push_note(worker *self, char *text)
 {
-    sample *note = sample_new(self->choice->name);
+    sensor_sample *note = sensor_sample_new(self->choice->name);
     note->monotonic_s = clock_monotonic_s();
     note->epoch_s = sample_epoch_now();
     note->note = text;
@@ -115,14 +115,14 @@ static char *remark(worker *self, const GError *fault, double took_s)
                            self->period_s);
 }
 
-static sample *take_round(worker *self, void *state, readings *out)
+static sensor_sample *take_round(worker *self, void *state, readings *out)
 {
     g_autoptr(GError) fault = NULL;
     readings_begin(out, self->choice->name);
     double epoch_s = sample_epoch_now(), begun_s = clock_monotonic_s();
     self->choice->type->read(state, out, &fault);
     double took_s = clock_monotonic_s() - begun_s;
-    sample *round = out->round;
+    sensor_sample *round = out->round;
     round->monotonic_s = begun_s + took_s / 2;
     round->epoch_s = epoch_s + took_s / 2;
     for (guint i = 0; i < round->added->len; i++)
@@ -149,7 +149,7 @@ static void follow_schedule(worker *self, void *state)
         last = self->order == FINISH;
         self->reading_since_s = clock_monotonic_s();
         g_mutex_unlock(&owner->lock);
-        sample *round = take_round(self, state, &out);
+        sensor_sample *round = take_round(self, state, &out);
         g_mutex_lock(&owner->lock);
         g_queue_push_tail(&owner->samples, round);
         /* A sensor that has just timed out would only do so again, and hold up the exit. */
@@ -318,7 +318,7 @@ void sampler_stop(sampler *self)
     order_all(self, self->start_s > 0 ? FINISH : QUIT, CLOSED, stuck_after_s + 0.1);
 }
 
-sample *sampler_take(sampler *self)
+sensor_sample *sampler_take(sampler *self)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&self->lock);
     for (guint i = 0; g_queue_is_empty(&self->samples) && i < self->choices->len; i++) {

@@ -38,6 +38,6 @@ void sampler_drop(sampler *self, size_t index);
 void sampler_stop(sampler *self);
 
 /* The oldest sample or note that has not been taken, or NULL. The caller frees it. */
-sample *sampler_take(sampler *self);
+sensor_sample *sampler_take(sampler *self);
 
 #endif

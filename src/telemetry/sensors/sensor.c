@@ -11,7 +11,7 @@
 
 void readings_begin(readings *self, const char *sensor)
 {
-    self->round = sample_new(sensor);
+    self->round = sensor_sample_new(sensor);
     self->next = 0;
     g_array_set_size(self->round->values, self->channels->len);
     for (guint i = 0; i < self->channels->len; i++)

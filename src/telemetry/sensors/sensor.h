@@ -28,7 +28,7 @@ typedef struct {
 /* Collects one round of readings. */
 typedef struct {
     GArray *channels; /* All so far. */
-    sample *round;
+    sensor_sample *round;
     size_t next;
 } readings;
 
