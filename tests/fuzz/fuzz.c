@@ -82,6 +82,15 @@ bool fuzz_log(const char *path, const char *format, GError **error)
     return fuzz_align(plan, error);
 }
 
+job *fuzz_job(const char *text, size_t size, GError **error)
+{
+    size_t count = 0;
+    while (settings_table[count].name)
+        count++;
+    g_autofree const char **options = g_new0(const char *, count);
+    return job_load(fuzz_file("job.yaml", text, size), options, error);
+}
+
 bool fuzz_table(const char *path, GError **error)
 {
     g_autoptr(table) data = table_read(path, error);

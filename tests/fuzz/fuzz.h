@@ -3,6 +3,7 @@
 #ifndef TESTS_FUZZ_H
 #define TESTS_FUZZ_H
 
+#include "search/job.h"
 #include "telemetry/recipe.h"
 
 #include <stdint.h>
@@ -19,6 +20,8 @@ const char *fuzz_file(const char *name, const void *data, size_t size);
 /* Reads and describes the logs, and aligns them unless that makes very many rows. */
 bool fuzz_align(const recipe *plan, GError **error);
 bool fuzz_log(const char *path, const char *format, GError **error);
+
+job *fuzz_job(const char *text, size_t size, GError **error); /* From a file, without options. */
 
 /* Reads a table, looks at each column and writes it out. */
 bool fuzz_table(const char *path, GError **error);

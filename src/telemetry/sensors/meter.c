@@ -41,7 +41,7 @@ bool meter_parse(const char *output, const char *unit, double *value, GError **e
         const char *given = units_standard(rest, &factor);
         if (wanted && g_strcmp0(given, wanted) == 0) {
             *value = number * factor / wanted_factor;
-            return true;
+            return isfinite(*value) || error_failed(error, "the command's reading is out of range");
         }
         /* A known unit comes back as the table's own text. "12 V" is no number of watts. */
         bool usable = alone && (!given || given == rest || !wanted);
