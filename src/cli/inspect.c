@@ -19,19 +19,20 @@ static figures measure(const telemetry_log *log, const series *each)
                    .count = each->count - series_missing(each),
                    .period_s = timed && !each->sparse && each->period_s > 0 ? each->period_s : NAN};
     all.gaps = timed ? series_gaps(each, &all.gap_s) : 0;
-    for (size_t i = 0; !each->labels.texts && i < each->count; i++) {
-        double value = each->values[i];
-        if (isnan(value))
-            continue;
-        if (isnan(all.first)) {
-            all.first = all.min = all.max = value;
-            all.sum = 0;
-        }
-        all.sum += value;
-        all.last = value;
-        all.min = MIN(all.min, value);
-        all.max = MAX(all.max, value);
+    if (each->labels.texts || !all.count)
+        return all;
+    const double *first = each->values, *last = first + each->count - 1;
+    while (isnan(*first))
+        first++;
+    while (isnan(*last))
+        last--;
+    double min = *first, max = *first, sum = 0;
+    for (const double *value = first; value <= last; value++) {
+        sum += isnan(*value) ? 0 : *value;
+        min = MIN(*value, min);
+        max = MAX(*value, max);
     }
+    all.first = *first, all.last = *last, all.min = min, all.max = max, all.sum = sum;
     return all;
 }
 

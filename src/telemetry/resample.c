@@ -72,7 +72,7 @@ static double row_value(const series *self, integral sum, time_span row)
                : NAN;
 }
 
-static void average(const series *self, const time_span *rows, size_t count, double *out)
+static void average_rows(const series *self, const time_span *rows, size_t count, double *out)
 {
     size_t first = series_first_reaching(self, rows[0].start);
     for (size_t r = 0; r < count; r++) {
@@ -82,6 +82,14 @@ static void average(const series *self, const time_span *rows, size_t count, dou
                                                   : integrate_gauge(self, first, rows[r]);
         out[r] = row_value(self, sum, rows[r]);
     }
+}
+
+static void average(const series *self, const time_span *rows, size_t count, double *out)
+{
+    enum { BLOCK_ROWS = 1 << 14 };
+#pragma omp parallel for if (count > (size_t)2 * BLOCK_ROWS)
+    for (size_t first = 0; first < count; first += BLOCK_ROWS)
+        average_rows(self, rows + first, MIN(BLOCK_ROWS, count - first), out + first);
 }
 
 static void hold(const series *self, const time_span *rows, size_t count, double *out)

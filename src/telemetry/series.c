@@ -343,6 +343,8 @@ size_t series_gaps(const series *self, double *seconds)
 
 size_t series_missing(const series *self)
 {
+    if (doubles_all_finite(self->values, self->count))
+        return 0;
     size_t missing = 0;
     for (size_t i = 0; i < self->count; i++)
         missing += isnan(self->values[i]) != 0;

@@ -1,5 +1,6 @@
 #include "telemetry/sources.h"
 
+#include "base/threads.h"
 #include "telemetry/formats/format.h"
 #include "telemetry/launches.h"
 
@@ -99,36 +100,58 @@ static bool join_counters(GPtrArray *sources, GError **error)
     return true;
 }
 
-GPtrArray *sources_read(const recipe *plan, GError **error)
+/* Adds a source without its log for each of the recipe's paths, and that path to `paths`. */
+static bool list_sources(const recipe *plan, GPtrArray *sources, GPtrArray *paths, GError **error)
 {
-    size_t count = 0;
-    for (guint i = 0; i < plan->logs->len; i++)
-        count += g_strv_length(((log_request *)plan->logs->pdata[i])->paths);
-    if (count > MOST_LOGS) {
-        (void)error_input(
-            error, "%zu logs are more than the limit of %d; join those that follow one another",
-            count, MOST_LOGS);
-        return NULL;
-    }
-    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(free_source);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < plan->logs->len; i++) {
         const log_request *request = plan->logs->pdata[i];
-        guint first = sources->len;
         for (GStrv path = request->paths; *path; path++) {
-            if (!plan->path && !g_hash_table_add(seen, g_canonicalize_filename(*path, NULL))) {
-                error_set_at(error, *path, 0, "given twice");
-                return NULL;
-            }
-            telemetry_log *log = log_read(*path, &request->options, error);
-            if (!log)
-                return NULL;
-            replace_text(&log->workload, request->workload);
-            g_ptr_array_add(sources,
-                            g_memdup2(&(source){.log = log, .request = request}, sizeof(source)));
+            if (!plan->path && !g_hash_table_add(seen, g_canonicalize_filename(*path, NULL)))
+                return error_at(error, *path, 0, "given twice");
+            g_ptr_array_add(sources, g_memdup2(&(source){.request = request}, sizeof(source)));
+            g_ptr_array_add(paths, *path);
         }
+    }
+    return sources->len <= MOST_LOGS ||
+           error_input(error,
+                       "%u logs are more than the limit of %d; join those that follow one another",
+                       sources->len, MOST_LOGS);
+}
+
+/* Several at once. The error is that of the first bad log, whichever thread finds one first. */
+static bool read_logs(GPtrArray *sources, const GPtrArray *paths, GError **error)
+{
+    int count = (int)sources->len, first_bad = count;
+#pragma omp parallel for schedule(dynamic) num_threads(CLAMP(count, 1, threads_count()))
+    for (int i = 0; i < count; i++) {
+        if (i > g_atomic_int_get(&first_bad))
+            continue;
+        source *each = sources->pdata[i];
+        g_autoptr(GError) cause = NULL;
+        if ((each->log = log_read(paths->pdata[i], &each->request->options, &cause)))
+            replace_text(&each->log->workload, each->request->workload);
+#pragma omp critical(first_bad_log)
+        if (cause && i < first_bad) {
+            g_atomic_int_set(&first_bad, i);
+            g_clear_error(error);
+            g_propagate_error(error, g_steal_pointer(&cause));
+        }
+    }
+    return first_bad == count;
+}
+
+GPtrArray *sources_read(const recipe *plan, GError **error)
+{
+    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(free_source);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    if (!list_sources(plan, sources, paths, error) || !read_logs(sources, paths, error))
+        return NULL;
+    for (guint i = 0, first = 0; i < plan->logs->len; i++) {
+        const log_request *request = plan->logs->pdata[i];
         if (!check_rules(plan, request, (source **)sources->pdata + first, error))
             return NULL;
+        first += g_strv_length(request->paths);
     }
     g_ptr_array_sort(sources, by_name);
     if (!join_counters(sources, error))

@@ -202,3 +202,18 @@ def test_a_log_is_not_overwritten(tmp_path):
     before = log.read_text()
     assert "would replace one of the logs" in run("align", log, "--out", log, status=2).stderr
     assert log.read_text() == before
+
+
+def test_threads_change_neither_the_table_nor_which_error_is_told(tmp_path):
+    random = np.random.default_rng(1)
+    paths = []
+    for name in "abc":
+        times = T0 + random.uniform(0.8, 1.2, 40_000).cumsum()
+        readings = zip(times, random.uniform(50, 99, len(times)), strict=True)
+        paths.append(write(tmp_path / f"{name}.csv", f"time,{name}_w", readings))
+    alone, threaded = (run("align", *paths, "--out", "-", env={"OMP_NUM_THREADS": count}).stdout for count in "13")
+    assert alone.count("\n") > 39_000
+    assert alone == threaded
+    with paths[0].open("a") as slow_to_fail:
+        slow_to_fail.write("no reading\n" * 50_000)
+    assert "a.csv" in refusal(paths[0], tmp_path / "absent.csv", env={"OMP_NUM_THREADS": "2"})

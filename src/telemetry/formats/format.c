@@ -16,10 +16,11 @@ static bool text_matches(size_t format, const line_reader *in)
 {
     static GRegex *compiled[G_N_ELEMENTS(formats)];
     text_range head = line_reader_ahead(in);
+    const GRegexCompileFlags flags =
+        G_REGEX_RAW | G_REGEX_OPTIMIZE | G_REGEX_MULTILINE | G_REGEX_NEWLINE_ANYCRLF;
+#pragma omp critical(patterns)
     if (!compiled[format])
-        compiled[format] = g_regex_new(
-            formats[format]->pattern,
-            G_REGEX_RAW | G_REGEX_OPTIMIZE | G_REGEX_MULTILINE | G_REGEX_NEWLINE_ANYCRLF, 0, NULL);
+        compiled[format] = g_regex_new(formats[format]->pattern, flags, 0, NULL);
     return g_regex_match_full(compiled[format], head.begin,
                               MIN(head.end - head.begin, RECOGNISED_BYTES), 0, 0, NULL, NULL);
 }
@@ -50,9 +51,8 @@ static const log_format *choose(const telemetry_log *log, const h5_file *file,
     return NULL;
 }
 
-static bool parse(telemetry_log *log, const char *path, GError **error)
+static bool parse_as(telemetry_log *log, const char *path, bool binary, GError **error)
 {
-    bool binary = h5_recognise(path);
     g_autoptr(h5_file) file = binary ? h5_open(path, error) : NULL;
     g_autoptr(line_reader) in = binary ? NULL : line_reader_open(path, error);
     const log_format *format = file || in ? choose(log, file, in, error) : NULL;
@@ -63,6 +63,18 @@ static bool parse(telemetry_log *log, const char *path, GError **error)
                      : format->read(log, in, error) && line_reader_finish(in, error);
     return read && (!log->refusal ||
                     error_at(error, path, in ? line_reader_number(in) : 0, "%s", log->refusal));
+}
+
+static bool parse(telemetry_log *log, const char *path, GError **error)
+{
+    bool binary, read;
+    /* Most builds of HDF5 allow one thread at a time. */
+#pragma omp critical(hdf5)
+    {
+        binary = h5_recognise(path);
+        read = binary && parse_as(log, path, true, error);
+    }
+    return binary ? read : parse_as(log, path, false, error);
 }
 
 static bool check(const telemetry_log *log, GError **error)
