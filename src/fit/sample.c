@@ -79,7 +79,8 @@ drawn_sample sample_thin(const sample *self, size_t most)
 drawn_sample sample_draw_for_ranking(const sample *self)
 {
     random_stream random = random_open((random_key){.purpose = RANDOM_CHOOSE});
-    return sample_draw(self, 20000, 0, &random);
+    /* A network's cost grows with its inputs, and so does that of copying the rows. */
+    return sample_draw(self, CLAMP(1000000 / self->input_count, 1000, 20000), 0, &random);
 }
 
 void drawn_sample_clear(drawn_sample *self)

@@ -3,7 +3,7 @@
 
 #include "search/records.h"
 
-enum { MOST_STACKS = 24, MOST_RANKED_INPUTS = 24, MOST_SHOWN_CURVES = 12 };
+enum { MOST_STACKS = 24, MOST_RANKED_INPUTS = 24 };
 
 static int by_mean_size(gconstpointer left, gconstpointer right)
 {
@@ -153,7 +153,7 @@ static void draw_curves(GString *page, const fit_stage *stage, const GPtrArray *
     const json_t *curves = json_object_get(stage->plots, "curves");
     axis response = axis_new(phrase_label(stage->target, stage->unit), AXIS_LINEAR);
     for (int drawing = 0; drawing <= 1; drawing++)
-        for (guint i = 0; i < MIN(inputs->len, MOST_SHOWN_CURVES); i++) {
+        for (guint i = 0; i < MIN(inputs->len, PLOTS_MOST_CURVES); i++) {
             const char *name = json_get_text(inputs->pdata[i], "name");
             const json_t *curve = json_object_get(curves, name),
                          *means = json_object_get(curve, "means");

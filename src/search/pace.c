@@ -7,15 +7,18 @@
 static const double leg_s_per_rank = 0.25, longest_leg_s = 20;
 enum { LEG_GROWTH = 4 };
 
-/* What scoring a model, or setting up a stage, takes on one core. It is not measured, so that a
- * finished search stays finished when its command is run again. */
-static const double pass_s_per_row = 2e-7, least_searching_share = 0.25;
+static const double pass_s_per_row = 1.6e-7, pass_s_per_cell = 2e-9;
+static const double least_searching_share = 0.25;
 
-double pace_budget(double time_s, double share, size_t number, size_t count, size_t rows)
+double pace_pass(size_t rows, size_t inputs)
+{
+    return (double)rows * (pass_s_per_row + pass_s_per_cell * (double)inputs);
+}
+
+double pace_budget(double time_s, double share, size_t number, size_t count, double pass_s)
 {
     double passes = (double)(2 * count - 1);
-    double pass_s =
-        fmin(pass_s_per_row * (double)rows, (1 - least_searching_share) * time_s / passes);
+    pass_s = fmin(pass_s, (1 - least_searching_share) * time_s / passes);
     return share * (time_s - passes * pass_s) + 2 * (double)number * pass_s;
 }
 

@@ -38,10 +38,14 @@ typedef struct {
     double cut_s;   /* and after how long to give the leg up. */
 } pace_order;
 
+/* The seconds that scoring a model, or setting up a stage, takes on one core. They are not
+ * measured, so that a finished search stays finished when its command is run again. */
+double pace_pass(size_t rows, size_t inputs);
+
 /* When stage `number` of `count` must stop searching, if `share` of the job's `time_s` is used up
  * by its end. On a long table that leaves time to score the models and to set up the later stages.
  */
-double pace_budget(double time_s, double share, size_t number, size_t count, size_t rows);
+double pace_budget(double time_s, double share, size_t number, size_t count, double pass_s);
 
 pace_order pace_next(const pace *self, double now_s, const archipelago_state *state);
 

@@ -2,9 +2,10 @@
 
 #include "expr/print.h"
 #include "search/deliver.h"
+#include "search/records.h"
 
 enum { DOTS = 1200, BINS = 41, MOST_TERMS = 32, SHARE_ROWS = 12000 };
-enum { CURVE_ROWS = 64, CURVE_POINTS = 21, MOST_CURVES = 64 };
+enum { CURVE_ROWS = 64, CURVE_POINTS = 21 };
 
 static json_t *numbers_to_json(const double *values, size_t count)
 {
@@ -185,21 +186,24 @@ static json_t *describe_curve(const model *chosen, drawn_sample *drawn, size_t i
                      numbers_to_json(own, drawn->view.rows));
 }
 
-static json_t *describe_curves(const problem *task, const model *chosen)
+static json_t *describe_curves(const problem *task, const model *chosen, const json_t *stage)
 {
     random_stream random = random_open((random_key){.purpose = RANDOM_CHOOSE});
     g_auto(drawn_sample) drawn = sample_draw(task->kept, CURVE_ROWS, 0, &random);
-    g_auto(expr) whole = model_flatten(chosen);
+    g_autoptr(GPtrArray) ranked = records_used_inputs(stage);
     json_t *curves = json_object();
-    for (size_t i = 0; i < chosen->input_count && json_object_size(curves) < MOST_CURVES; i++)
-        if (expr_uses(&whole, i))
-            json_object_set_new(curves, chosen->inputs[i].about.name,
-                                describe_curve(chosen, &drawn, i));
+    for (guint c = 0; c < MIN(ranked->len, PLOTS_MOST_CURVES); c++) {
+        const char *name = json_get_text(ranked->pdata[c], "name");
+        size_t input = 0;
+        while (!g_str_equal(chosen->inputs[input].about.name, name))
+            input++;
+        json_object_set_new(curves, name, describe_curve(chosen, &drawn, input));
+    }
     return curves;
 }
 
 json_t *plots_describe(const problem *task, const model *chosen, const double *predicted,
-                       const json_t *earlier)
+                       const json_t *stage, const json_t *earlier)
 {
     g_autoptr(GPtrArray) panels = panels_find(task, predicted);
     g_autoptr(model) extended = with_terms(chosen);
@@ -218,5 +222,5 @@ json_t *plots_describe(const problem *task, const model *chosen, const double *p
         "{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "names", variables, "panels", listed, "traces",
         panels_trace(panels, task, predicted), "residuals", describe_residuals(task, predicted),
         "terms", describe_terms(&all, extended, chosen->step_count), "parts",
-        describe_parts(&all, chosen, earlier), "curves", describe_curves(task, chosen));
+        describe_parts(&all, chosen, earlier), "curves", describe_curves(task, chosen, stage));
 }

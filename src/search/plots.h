@@ -4,9 +4,10 @@
 
 #include "search/problem.h"
 
-/* A stage's entry in plots.json. `earlier` has the records of the stages before it. */
+/* A stage's entry in plots.json. `stage` is its record so far, and `earlier` has those of the
+ * stages before it. */
 json_t *plots_describe(const problem *task, const model *chosen, const double *predicted,
-                       const json_t *earlier);
+                       const json_t *stage, const json_t *earlier);
 
 /* The rest is for this folder only. */
 

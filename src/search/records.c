@@ -131,7 +131,8 @@ json_t *records_add_stage(records *self, const problem *task, const evolver_outc
         (json_int_t)task->training.fold_count, "of", task->folds_are_blocks ? "rows" : "workloads",
         "search", add_histories(self, task, histories));
     json_object_set_new(stage, "linear_errors", describe_baseline(self, chosen, task));
-    json_object_set_new(stage, "plots", plots_describe(task, chosen, predicted, self->stages));
+    json_object_set_new(stage, "plots",
+                        plots_describe(task, chosen, predicted, stage, self->stages));
     json_array_append_new(self->stages, stage);
     return stage;
 }

@@ -6,7 +6,7 @@
 #include "island/history.h"
 #include "search/problem.h"
 
-enum { SUMMARY_VERSION = 1, PLOTS_VERSION = 1 };
+enum { SUMMARY_VERSION = 1, PLOTS_VERSION = 1, PLOTS_MOST_CURVES = 12 };
 
 typedef struct {
     GString *front, *history; /* CSV. The front is the last stage's. */

@@ -30,7 +30,7 @@ static void start_clock(search *self)
 double stage_budget(const search *self, const running_stage *stage, size_t number)
 {
     return pace_budget(job_last(self->whole)->time_s, job_time_share(self->whole, number), number,
-                       self->whole->count, stage->table_rows);
+                       self->whole->count, stage->pass_s);
 }
 
 static pace_order plan(search *self, running_stage *stage)
@@ -249,7 +249,12 @@ bool stage_run(search *self, size_t number, GError **error)
                   .goal_error = way->goal_error,
                   .exchange_interval = wanted->migration_interval,
                   .ranks = comm_size()};
-    running_stage stage = {number,  task,          way->evolver,
-                           islands, .pace = rules, .table_rows = task ? task->training.rows : 0};
+    running_stage stage = {
+        number,
+        task,
+        way->evolver,
+        islands,
+        .pace = rules,
+        .pass_s = task ? pace_pass(task->training.rows, task->training.input_count) : 0};
     return restore(self, &stage, error) && run_to_end(self, &stage, error);
 }

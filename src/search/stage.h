@@ -50,7 +50,7 @@ typedef struct {
     uint64_t first_generations, saved_generations; /* When this process took over, and on disk. */
     double evolving_s;                             /* In this process. */
     double preview_due_s;
-    size_t table_rows;
+    double pass_s; /* From pace_pass. */
 } running_stage;
 
 /* Tells the listener, on rank 0. */

@@ -62,6 +62,15 @@ def test_a_long_table_is_searched_on_a_draw_and_scored_whole(tmp_path, method):
     assert scored["mape"] < 2
 
 
+def test_a_wide_model_has_curves_for_its_most_important_inputs(tmp_path):
+    table = write_table(tmp_path / "table.csv", lambda *x: sum(x), rows=100, inputs=[f"x{i}" for i in range(150)])
+    summary, _ = fit(tmp_path / "run", table, "--target", "y", "--method", "nn", "--preset", "paper", generations=1)
+    ranked = sorted(summary["inputs"], key=lambda entry: -entry["importance"])
+    assert len(used_inputs(summary)) > 100
+    curves = json.loads((tmp_path / "run" / "plots.json").read_text())["stages"][0]["curves"]
+    assert list(curves) == [entry["name"] for entry in ranked[:12]]
+
+
 def test_an_option_switches_off_a_job_files_flag(tmp_path):
     write_table(tmp_path / "table.csv", lambda a, b, c: 5 + 3 * a * b)
     (tmp_path / "job.YAML").write_text("table: table.csv\ntarget: y\nrefit: true\n")
