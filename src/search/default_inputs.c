@@ -17,7 +17,9 @@ bool problem_excludes(const settings *stage, const char *name)
 
 static bool is_meter_reading(const table_column *column)
 {
-    const char *unit = units_standard(column->about.unit, &(double){0});
+    const quantity *about = &column->about;
+    const char *unit =
+        units_standard(about->unit ? about->unit : units_in_name(about->name), &(double){0});
     return g_strcmp0(unit, "W") == 0 || g_strcmp0(unit, "J") == 0;
 }
 

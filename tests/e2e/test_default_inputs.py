@@ -23,6 +23,12 @@ def test_other_meters_are_inputs_only_by_name(tmp_path):
     assert "cpu_w" in fit(tmp_path, NODE, "--target", "cpu_temp")[0]
 
 
+def test_a_meter_is_known_by_its_name_where_the_header_has_no_units(tmp_path):
+    rows = "".join(f"{r % 7},{r % 5},{r % 9},{r % 9 + r % 7}\n" for r in range(50))
+    (tmp_path / "t.csv").write_text("load,dram_joules,package_w,node_W\n" + rows)
+    assert fit(tmp_path, tmp_path / "t.csv", "--target", "node_W")[0] == ["load"]
+
+
 def test_a_table_of_nothing_but_meters_says_how_to_use_them(tmp_path):
     (tmp_path / "t.csv").write_text("rapl [mW],wall [W]\n" + "".join(f"{r % 9},{r % 9 + r % 2}\n" for r in range(50)))
     done = run("fit", "t.csv", "--target", "wall", "--out", "run", cwd=tmp_path, status=2)
