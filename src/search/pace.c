@@ -7,12 +7,13 @@
 static const double leg_s_per_rank = 0.25, longest_leg_s = 20;
 enum { LEG_GROWTH = 4 };
 
-static const double pass_s_per_row = 1.6e-7, pass_s_per_cell = 2e-9;
+static const double pass_s_per_row = 1.6e-7, pass_s_per_cell = 2e-9, pass_s_per_weight = 4e-10;
 static const double least_searching_share = 0.25;
 
-double pace_pass(size_t rows, size_t inputs)
+double pace_pass(size_t rows, size_t inputs, size_t dense_nodes)
 {
-    return (double)rows * (pass_s_per_row + pass_s_per_cell * (double)inputs);
+    double cell_s = pass_s_per_cell + pass_s_per_weight * (double)dense_nodes;
+    return (double)rows * (pass_s_per_row + cell_s * (double)inputs);
 }
 
 double pace_budget(double time_s, double share, size_t number, size_t count, double pass_s)

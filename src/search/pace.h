@@ -39,8 +39,9 @@ typedef struct {
 } pace_order;
 
 /* The seconds that scoring a model, or setting up a stage, takes on one core. They are not
- * measured, so that a finished search stays finished when its command is run again. */
-double pace_pass(size_t rows, size_t inputs);
+ * measured, so that a finished search stays finished when its command is run again. `dense_nodes`
+ * are the hidden nodes that take every input. */
+double pace_pass(size_t rows, size_t inputs, size_t dense_nodes);
 
 /* When stage `number` of `count` must stop searching, if `share` of the job's `time_s` is used up
  * by its end. On a long table that leaves time to score the models and to set up the later stages.

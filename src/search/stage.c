@@ -230,6 +230,13 @@ static problem *pose(search *self, size_t number, GError **error)
     return task;
 }
 
+/* The network paper cuts no connection. */
+static double pass_s(const settings *stage, const sample *rows)
+{
+    bool dense = stage->method != METHOD_GE && stage->preset == PRESET_PAPER;
+    return pace_pass(rows->rows, rows->input_count, dense ? stage->nn.hidden_nodes : 0);
+}
+
 bool stage_run(search *self, size_t number, GError **error)
 {
     const settings *wanted = &self->whole->stages[number];
@@ -249,12 +256,8 @@ bool stage_run(search *self, size_t number, GError **error)
                   .goal_error = way->goal_error,
                   .exchange_interval = wanted->migration_interval,
                   .ranks = comm_size()};
-    running_stage stage = {
-        number,
-        task,
-        way->evolver,
-        islands,
-        .pace = rules,
-        .pass_s = task ? pace_pass(task->training.rows, task->training.input_count) : 0};
+    running_stage stage = {number,        task,
+                           way->evolver,  islands,
+                           .pace = rules, .pass_s = task ? pass_s(wanted, &task->training) : 0};
     return restore(self, &stage, error) && run_to_end(self, &stage, error);
 }

@@ -36,12 +36,13 @@ static void legs_start_short_and_are_bounded(G_GNUC_UNUSED void **state)
 
 static void a_long_table_leaves_time_to_finish(G_GNUC_UNUSED void **state)
 {
-    assert_close(pace_budget(30, 1, 0, 1, pace_pass(1000, 20)), 30, 1e-4);
-    assert_close(pace_budget(30, 1, 0, 1, pace_pass(10000000, 20)), 28, 1e-9);
-    assert_close(pace_budget(30, 0.5, 0, 2, pace_pass(10000000, 20)), 12, 1e-9);
-    assert_close(pace_budget(30, 1, 1, 2, pace_pass(10000000, 20)), 28, 1e-9);
-    assert_close(pace_budget(30, 1, 0, 1, pace_pass(1000000, 420)), 29, 1e-9);
-    assert_close(pace_budget(2, 1, 0, 1, pace_pass(10000000, 20)), 0.5, 1e-9);
+    assert_close(pace_budget(30, 1, 0, 1, pace_pass(1000, 20, 0)), 30, 1e-4);
+    assert_close(pace_budget(30, 1, 0, 1, pace_pass(10000000, 20, 0)), 28, 1e-9);
+    assert_close(pace_budget(30, 0.5, 0, 2, pace_pass(10000000, 20, 0)), 12, 1e-9);
+    assert_close(pace_budget(30, 1, 1, 2, pace_pass(10000000, 20, 0)), 28, 1e-9);
+    assert_close(pace_budget(30, 1, 0, 1, pace_pass(1000000, 420, 0)), 29, 1e-9);
+    assert_close(pace_budget(30, 1, 0, 1, pace_pass(1000000, 420, 25)), 24.8, 1e-9);
+    assert_close(pace_budget(2, 1, 0, 1, pace_pass(10000000, 20, 0)), 0.5, 1e-9);
 }
 
 static void the_first_generation_outlasts_the_budget(G_GNUC_UNUSED void **state)
