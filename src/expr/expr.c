@@ -211,6 +211,7 @@ G_GNUC_NO_INLINE static void apply_to_block(const expr_node *node, const double 
                     ? NULL
                     : evaluate_block(expr_right(node), columns, first, count,
                                      left == out ? buffer : out);
+    /* NOLINTBEGIN(clang-analyzer-core.NullDereference): only one of two operands is ever NULL. */
     switch (node->op) {
 #define X(op, name, arity, value)                                                                  \
     case EXPR_##op:                                                                                \
@@ -224,6 +225,7 @@ G_GNUC_NO_INLINE static void apply_to_block(const expr_node *node, const double 
         EXPR_OPERATORS(X)
 #undef X
     }
+    /* NOLINTEND(clang-analyzer-core.NullDereference) */
 }
 
 static const double *evaluate_block(const expr_node *root, const double *const *columns,
